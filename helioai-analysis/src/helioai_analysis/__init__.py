@@ -1,0 +1,1 @@
+"""HelioAI's sandbox, ledger and notebook export."""

@@ -1,0 +1,5 @@
+"""`python -m helioai`."""
+
+from helioai.launcher import main
+
+main()

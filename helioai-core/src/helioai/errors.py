@@ -1,0 +1,44 @@
+"""Errors whose message is one sentence for the person, or the model, who can act on it."""
+
+
+class HelioAIError(Exception):
+    """An expected failure. Interfaces show its message, never a traceback."""
+
+
+class ConfigError(HelioAIError):
+    """A setting is missing or invalid."""
+
+
+class ProviderError(HelioAIError):
+    """The model could not be reached, or did not answer."""
+
+
+class StorageError(HelioAIError):
+    """Stored data cannot be read or written."""
+
+
+class SessionError(HelioAIError):
+    """A session id is invalid, unknown or ambiguous."""
+
+
+class SessionBusyError(SessionError):
+    """Another turn is running in the session."""
+
+
+class ToolError(HelioAIError):
+    """A tool could not do what was asked; `details` join the message in its result."""
+
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class Cancelled(BaseException):
+    """The user stopped the work. Like KeyboardInterrupt, it passes `except Exception`."""
+
+
+def describe(error: BaseException) -> str:
+    """The sentence to show for any exception."""
+    if isinstance(error, HelioAIError):
+        return str(error)
+    return f"Unexpected {type(error).__name__}: {error} (set HELIOAI_LOG_LEVEL=DEBUG for details)."

@@ -1,0 +1,121 @@
+"""What can happen in a turn. Every interface renders these same events."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from helioai.jsonable import JsonObject, jsonable
+
+
+class Entry:
+    """Anything kept in the journal: a dataclass with a `tag` that never changes."""
+
+    tag: ClassVar[str]
+
+
+class Event(Entry):
+    """An entry that interfaces show."""
+
+    def to_json(self) -> JsonObject:
+        return {"event": self.tag, "data": jsonable(self)}
+
+
+@dataclass(frozen=True)
+class User(Event):
+    tag = "user"
+    text: str
+
+
+@dataclass(frozen=True)
+class ReplyDelta(Event):
+    """A piece of streamed text. A new `draft` number starts a new text."""
+
+    tag = "reply_delta"
+    text: str
+    draft: int = 0
+
+
+@dataclass(frozen=True)
+class Reply(Event):
+    """The final answer, as Markdown."""
+
+    tag = "reply"
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCall(Event):
+    tag = "tool_call"
+    id: str
+    name: str
+    arguments: JsonObject
+
+
+@dataclass(frozen=True)
+class ToolResult(Event):
+    tag = "tool_result"
+    id: str
+    name: str
+    result: JsonObject
+
+
+@dataclass(frozen=True)
+class Progress(Event):
+    tag = "progress"
+    message: str
+    done: int | None = None
+    total: int | None = None
+
+
+@dataclass(frozen=True)
+class Artifact(Event):
+    """Something a tool made. `image` and `code` have a `path`, `exports` has `values`."""
+
+    tag = "artifact"
+    kind: str
+    step: int | None = None
+    path: str | None = None
+    values: JsonObject | None = None
+    details: JsonObject | None = None
+
+
+@dataclass(frozen=True)
+class Provenance(Event):
+    """Where the numbers of the answer come from."""
+
+    tag = "provenance"
+    matched: int = 0
+    derived: int = 0
+    unsourced: int = 0
+    contradicted: int = 0
+    details: list[JsonObject] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Error(Event):
+    tag = "error"
+    message: str
+
+
+@dataclass(frozen=True)
+class Done(Event):
+    """Ends every turn."""
+
+    tag = "done"
+    session_id: str
+    status: Literal["ok", "failed", "cancelled"]
+
+
+EVENT_TYPES: tuple[type[Event], ...] = (
+    User,
+    ReplyDelta,
+    Reply,
+    ToolCall,
+    ToolResult,
+    Progress,
+    Artifact,
+    Provenance,
+    Error,
+    Done,
+)

@@ -1,0 +1,87 @@
+"""The plugin contract. A hook only announces; the behaviour lives in what it returns.
+
+A plugin is a module named by an entry point in the group `helioai`. It is imported on every
+start, so it imports anything slow inside its hooks.
+"""
+
+# pluggy reads the signatures; the bodies never run.
+# mypy: disable-error-code="empty-body"
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
+
+    from helioai.answers import AnswerReviewer
+    from helioai.commands import Command
+    from helioai.events import Entry
+    from helioai.indexes import Index
+    from helioai.providers import ProviderSpec
+    from helioai.records import Check, Product
+    from helioai.runtime import Runtime
+    from helioai.session import Session
+    from helioai.sources import Source
+    from helioai.tools import Tool
+
+hookspec = pluggy.HookspecMarker("helioai")
+hookimpl = pluggy.HookimplMarker("helioai")
+
+
+@hookspec
+def helioai_commands() -> Iterable[Command]:
+    """Subcommands of `helioai`. An interface is a plugin that announces some."""
+
+
+@hookspec
+def helioai_providers() -> Iterable[ProviderSpec]:
+    """Models, or anything else that can take a model's part in the loop."""
+
+
+@hookspec
+def helioai_tools(runtime: Runtime) -> Iterable[Tool]:
+    """Tools for the agent, `helioai tool` and other plugins."""
+
+
+@hookspec
+def helioai_recipes() -> Iterable[str]:
+    """Import names of modules or packages that hold `@recipe` functions."""
+
+
+@hookspec
+def helioai_sources(runtime: Runtime) -> Iterable[Source]:
+    """Places that data comes from."""
+
+
+@hookspec
+def helioai_indexes(runtime: Runtime) -> Iterable[Index]:
+    """Ways to search the sources' products."""
+
+
+@hookspec
+def helioai_read_inventory(path: Path) -> Iterable[Product] | None:
+    """The products in an inventory file, or None if the format is another plugin's."""
+
+
+@hookspec
+def helioai_context(session: Session, question: str) -> str | None:
+    """A short note for the model to read along with the question."""
+
+
+@hookspec
+def helioai_answer_reviewer(session: Session) -> AnswerReviewer | None:
+    """What a model's text passes through on its way to the user; asked once per model call."""
+
+
+@hookspec
+def helioai_observe(session: Session, entry: Entry) -> None:
+    """Told of each event and record once it is in the journal."""
+
+
+@hookspec
+def helioai_checks(runtime: Runtime, online: bool) -> Iterable[Check]:
+    """Findings for `helioai doctor`. Only with `online` may a check use the network."""

@@ -1,0 +1,156 @@
+"""The append-only SQLite journal that holds every session."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter
+
+from helioai.errors import StorageError
+from helioai.events import Entry, User
+from helioai.jsonable import dumps
+
+E = TypeVar("E", bound=Entry)
+
+FORMAT_VERSION = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS entries (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    user TEXT NOT NULL,
+    session TEXT NOT NULL,
+    time TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS entries_by_session ON entries (user, session, tag, seq);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_SESSIONS = """
+SELECT session, started.time, updated.time, turns, question.data
+FROM (
+    SELECT session AS id, min(seq) AS first, max(seq) AS last, sum(tag = :asked) AS turns,
+           min(CASE tag WHEN :asked THEN seq END) AS first_question
+    FROM entries WHERE user = :user GROUP BY session
+)
+JOIN (SELECT seq, session, time FROM entries) AS started ON started.seq = first
+JOIN (SELECT seq, time FROM entries) AS updated ON updated.seq = last
+LEFT JOIN (SELECT seq, data FROM entries) AS question ON question.seq = first_question
+ORDER BY last DESC
+"""
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    id: str
+    started: str
+    updated: str
+    turns: int
+    title: str
+
+
+class Journal:
+    """Safe to share between threads and processes. The file appears with the first entry."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+
+    def append(self, user: str, session: str, entry: Entry) -> None:
+        now = dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds")
+        with self._database() as database:
+            database.execute(
+                "INSERT INTO entries (user, session, time, tag, data) VALUES (?, ?, ?, ?, ?)",
+                (user, session, now, entry.tag, dumps(entry)),
+            )
+
+    def read(self, user: str, session: str, types: Iterable[type[E]]) -> list[E]:
+        """A session's entries of the given types, oldest first."""
+        by_tag: dict[str, type] = {kind.tag: kind for kind in types}
+        rows = self._query(
+            "SELECT tag, data FROM entries WHERE user = :user AND session = :session"
+            " AND tag IN (SELECT value FROM json_each(:tags)) ORDER BY seq",
+            user=user,
+            session=session,
+            tags=json.dumps(list(by_tag)),
+        )
+        return [_adapter(by_tag[tag]).validate_json(data) for tag, data in rows]
+
+    def holds(self, user: str, session: str) -> bool:
+        query = "SELECT 1 FROM entries WHERE user = :user AND session = :session LIMIT 1"
+        return bool(self._query(query, user=user, session=session))
+
+    def sessions(self, user: str) -> list[SessionSummary]:
+        """A user's sessions, the most recently active first."""
+        return [
+            SessionSummary(
+                name, started, updated, turns, json.loads(asked)["text"] if asked else ""
+            )
+            for name, started, updated, turns, asked in self._query(
+                _SESSIONS, user=user, asked=User.tag
+            )
+        ]
+
+    def delete(self, user: str, session: str) -> None:
+        with self._database() as database:
+            database.execute("DELETE FROM entries WHERE user = ? AND session = ?", (user, session))
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
+
+    def _query(self, query: str, **parameters: str) -> list[sqlite3.Row]:
+        if not self.path.exists():
+            return []
+        with self._database() as database:
+            return database.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock:
+                self._connection = self._connection or self._connect()
+                yield self._connection
+        except (sqlite3.Error, OSError) as error:
+            raise StorageError(
+                f"Cannot use the journal {self.path} ({error}); check disk and HELIOAI_DATA_DIR."
+            ) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        connection = sqlite3.connect(
+            self.path, timeout=30, isolation_level=None, check_same_thread=False
+        )
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            connection.close()
+            raise StorageError(
+                f"{self.path} is from a newer HelioAI (format {version}); upgrade to open it."
+            )
+        if version == 0:
+            from filelock import FileLock
+
+            # SQLite does not wait for its turn when it switches a file to WAL.
+            with FileLock(f"{self.path}.lock"):
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.executescript(_SCHEMA)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        return connection
+
+
+@cache
+def _adapter(kind: type[E]) -> TypeAdapter[E]:
+    return TypeAdapter(kind)

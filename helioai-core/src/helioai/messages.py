@@ -1,0 +1,67 @@
+"""A conversation in no vendor's format. Each provider translates at its own edge."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from helioai.events import Entry
+from helioai.jsonable import JsonObject
+
+
+@dataclass(frozen=True)
+class Call:
+    """A model's request for a tool. `arguments` is its text as sent, valid JSON or not."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class UserMessage(Entry):
+    """A question with the notes that plugins added, or a `correction` asked by the runtime."""
+
+    tag = "user_message"
+    text: str
+    context: str = ""
+    correction: bool = False
+
+    @property
+    def content(self) -> str:
+        """What a model reads."""
+        return (
+            f"<context>\n{self.context}\n</context>\n\n{self.text}" if self.context else self.text
+        )
+
+
+@dataclass(frozen=True)
+class AssistantMessage(Entry):
+    """A model's message. `state` is opaque, and replayed only to the provider that made it."""
+
+    tag = "assistant_message"
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    provider: str = ""
+    model: str = ""
+    state: Any = None
+    usage: Usage | None = None
+    failed: bool = False
+    """The text says why there is no answer, and the turn counts as failed."""
+
+
+@dataclass(frozen=True)
+class ToolMessage:
+    call_id: str
+    name: str
+    result: JsonObject
+
+
+Message = UserMessage | AssistantMessage | ToolMessage

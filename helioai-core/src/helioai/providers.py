@@ -1,0 +1,43 @@
+"""What a provider plugin implements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from helioai.jsonable import JsonObject
+from helioai.messages import AssistantMessage, Message
+
+
+@dataclass(frozen=True)
+class ToolSchema:
+    name: str
+    description: str
+    parameters: JsonObject
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    system: str
+    messages: Sequence[Message]
+    tools: Sequence[ToolSchema]
+    session_id: str = ""
+
+
+class Provider(Protocol):
+    def stream(self, request: ModelRequest) -> Iterator[str | AssistantMessage]:
+        """Yield text as it comes, then the whole message. Raise ProviderError on failure."""
+
+
+@dataclass(frozen=True)
+class ProviderSpec:
+    """Announces a provider without building it."""
+
+    name: str
+    description: str
+    create: Callable[[], Provider]
+    """Builds the provider, or raises ConfigError naming the setting that is missing."""
+    is_configured: Callable[[], bool] = lambda: True
+    fallback: bool = False
+    """Chosen by default only when no other provider is configured."""

@@ -1,0 +1,121 @@
+"""One user's conversation: its entries in the journal and its folder of files."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from helioai.errors import SessionBusyError, SessionError
+from helioai.events import EVENT_TYPES, Entry, Event, Progress, ToolCall, ToolResult
+from helioai.jsonable import JsonObject
+from helioai.records import DatasetEntry, LedgerValue, Step
+from helioai.tasks import Task
+from helioai.tools import ToolContext
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+E = TypeVar("E", bound=Entry)
+
+LOCAL_USER = "local"
+_VALID_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class Session:
+    """Nothing is stored until something happens in it."""
+
+    def __init__(self, runtime: Runtime, session_id: str, user: str = LOCAL_USER) -> None:
+        if not _VALID_ID.fullmatch(session_id):
+            raise SessionError(
+                f"{session_id[:80]!r} cannot be a session id; use up to 64 letters, digits, "
+                "'.', '_' or '-', starting with a letter or digit."
+            )
+        self.runtime = runtime
+        self.id = session_id
+        self.user = user
+        # The digest keeps apart users, and ids that a case-blind file system would confuse.
+        digest = hashlib.sha256(f"{user}/{session_id}".encode()).hexdigest()[:12]
+        self.workspace = runtime.settings.data_dir / "workspaces" / f"{session_id}-{digest}"
+        self._listeners: list[Callable[[Event], None]] = []
+        self._order = threading.RLock()
+
+    @property
+    def exists(self) -> bool:
+        return self.runtime.journal.holds(self.user, self.id)
+
+    def add(self, entry: Entry) -> None:
+        """Journal an entry, and only then show it: what was seen is never lost."""
+        with self._order:
+            # Progress alone, as in a search, is no reason to keep a session.
+            if not isinstance(entry, Progress) or self.exists:
+                self.runtime.journal.append(self.user, self.id, entry)
+            if isinstance(entry, Event):
+                for listener in self._listeners:
+                    listener(entry)
+        self.runtime.plugins.ask("helioai_observe", session=self, entry=entry)
+
+    def read(self, *types: type[E]) -> list[E]:
+        return self.runtime.journal.read(self.user, self.id, types)
+
+    def events(self) -> list[Event]:
+        return self.read(*EVENT_TYPES)
+
+    def datasets(self) -> dict[str, DatasetEntry]:
+        """The manifest, by key."""
+        return {entry.key: entry for entry in self.read(DatasetEntry)}
+
+    def ledger(self) -> dict[str, LedgerValue]:
+        """The latest value of each exported name."""
+        return {value.name: value for step in self.read(Step) for value in step.values}
+
+    @contextmanager
+    def listening(self, listener: Callable[[Event], None]) -> Iterator[None]:
+        """Pass each event added through this object to `listener`."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the session against other threads and processes, or raise SessionBusyError."""
+        from filelock import FileLock, Timeout
+
+        folder = self.runtime.folder("locks")
+        lock = FileLock(folder / self.workspace.name, blocking=False, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise SessionBusyError(
+                f"Session {self.id} is busy with another question; wait for it or use another."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def call_tool(self, name: str, arguments: JsonObject, task: Task | None = None) -> JsonObject:
+        """Call a tool with no model. A failure comes back as `{"error": ...}`."""
+        toolbox = self.runtime.toolbox
+        context = ToolContext(self, task or Task(self.add))
+        if name not in toolbox or toolbox.get(name).read_only:
+            return toolbox.run(name, arguments, context)
+        call_id = f"direct_{secrets.token_hex(4)}"
+        with self.claimed():
+            self.add(ToolCall(call_id, name, arguments))
+            result = toolbox.run(name, arguments, context)
+            self.add(ToolResult(call_id, name, result))
+        return result
+
+    def delete(self) -> None:
+        """Remove the session and its workspace for good."""
+        with self.claimed():
+            self.runtime.journal.delete(self.user, self.id)
+            shutil.rmtree(self.workspace, ignore_errors=True)

@@ -1,0 +1,78 @@
+"""Settings come from the environment, then `.env` in the working folder, then the config file."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from helioai.errors import ConfigError
+
+# Windows editors start a file with a byte-order mark.
+_ENCODING = "utf-8-sig"
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+_Upper = BeforeValidator(lambda text: str(text).strip().upper())
+_Lower = BeforeValidator(lambda text: str(text).strip().lower())
+
+
+def settings_files() -> tuple[Path, Path]:
+    """The config file and `.env`, weakest first. Both hold `NAME=value` lines."""
+    return platformdirs.user_config_path("helioai", appauthor=False) / "config.env", Path(".env")
+
+
+def variables(prefix: str) -> dict[str, str]:
+    """Every setting whose name starts with `prefix`, for libraries that read their own."""
+    found: dict[str, str | None] = {}
+    for path in settings_files():
+        found |= dotenv_values(path, encoding=_ENCODING)
+    found |= os.environ
+    return {name: value for name, value in found.items() if value and name.startswith(prefix)}
+
+
+class SettingsGroup(BaseSettings):
+    """Base of every plugin's settings: the field `foo` is the variable `HELIOAI_FOO`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="HELIOAI_",
+        env_file_encoding=_ENCODING,
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        defer_build=True,
+        str_strip_whitespace=True,
+    )
+
+    @classmethod
+    def load(cls, prefix: str | None = None, **overrides: Any) -> Self:
+        """Read the group; a bad value raises ConfigError naming its variable."""
+        prefix = prefix or cls.model_config["env_prefix"]
+        try:
+            return cls(**{"_env_file": settings_files(), "_env_prefix": prefix, **overrides})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = str(problem["loc"][0])
+            name = prefix + field if field in cls.model_fields else field
+            raise ConfigError(f"{name.upper()} is not valid: {problem['msg']}.") from None
+        except SettingsError as error:
+            raise ConfigError(f"A {prefix}* setting is not valid JSON: {error}.") from None
+        except (UnicodeDecodeError, OSError) as error:
+            files = " and ".join(str(path) for path in settings_files() if path.exists())
+            raise ConfigError(f"Cannot read {files} as UTF-8 text ({error}).") from None
+
+
+class Settings(SettingsGroup):
+    """The core's own settings; `.env.example` describes each."""
+
+    llm_provider: Annotated[str, _Lower] | None = None
+    data_dir: Folder = Field(
+        default_factory=lambda: platformdirs.user_data_path("helioai", appauthor=False)
+    )
+    max_iterations: int = Field(default=25, ge=1)
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _Upper] = "WARNING"
+    log_format: Annotated[Literal["console", "json"], _Lower] = "console"

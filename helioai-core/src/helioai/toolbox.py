@@ -1,0 +1,102 @@
+"""All the tools of a runtime, and the fixed list of them that a model is shown."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from helioai.errors import HelioAIError, ToolError, describe
+from helioai.jsonable import JsonObject, dumps
+from helioai.log import Logger
+from helioai.messages import Call
+from helioai.providers import ToolSchema
+from helioai.tools import Tool, ToolContext
+
+log = Logger("tools")
+
+DISPATCHER = "use_tool"
+# However many tools are installed, the schemas of a request stay within these sizes.
+SCHEMA_BUDGET_CHARS = 7_000
+NAME_LIST_BUDGET_CHARS = 600
+
+
+class Toolbox:
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        self._tools = dict(tools)
+        self._dispatcher = Tool(self._use_tool, DISPATCHER, read_only=True)
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._tools
+
+    def get(self, name: str) -> Tool:
+        if name == DISPATCHER:
+            return self._dispatcher
+        if name in self._tools:
+            return self._tools[name]
+        close = difflib.get_close_matches(name, self._tools, n=1)
+        advice = f"did you mean {close[0]}?" if close else f"use one of {', '.join(self._tools)}."
+        raise ToolError(f"There is no tool called {name!r}; {advice}")
+
+    @cached_property
+    def schemas(self) -> list[ToolSchema]:
+        """The everyday tools that fit the budget, and the dispatcher for the rest."""
+        shown: list[ToolSchema] = []
+        for tool in self:
+            if tool.everyday:
+                schema = ToolSchema(tool.name, tool.description, tool.parameters)
+                if len(dumps([*shown, schema])) <= SCHEMA_BUDGET_CHARS:
+                    shown.append(schema)
+        listed = {schema.name for schema in shown}
+        others = ", ".join(name for name in self._tools if name not in listed)
+        if len(others) > NAME_LIST_BUDGET_CHARS:
+            others = others[:NAME_LIST_BUDGET_CHARS].rpartition(",")[0] + " and more"
+        description = f"{self._dispatcher.description} Tools: {others or 'none'}."
+        return [*shown, ToolSchema(DISPATCHER, description, self._dispatcher.parameters)]
+
+    def resolve(self, call: Call) -> tuple[str, JsonObject]:
+        """The tool and the arguments that a model's call stands for."""
+        arguments = parse_arguments(call.arguments)
+        inner = arguments.get("arguments")
+        if call.name == DISPATCHER and isinstance(arguments.get("name"), str) and inner is not None:
+            return arguments["name"], inner if isinstance(inner, dict) else parse_arguments(inner)
+        return call.name, arguments
+
+    def run(self, name: str, arguments: JsonObject, context: ToolContext) -> JsonObject:
+        """Call a tool. Any failure comes back as `{"error": ...}`."""
+        try:
+            return self.get(name).run(arguments, context)
+        except ToolError as error:
+            return {"error": str(error), **json.loads(dumps(error.details))}
+        except HelioAIError as error:
+            return {"error": str(error)}
+        except (Exception, SystemExit) as error:  # a tool never ends the turn
+            log.debug("tool failed", tool=name, exc_info=True)
+            return {"error": describe(error)}
+
+    def _use_tool(
+        self, context: ToolContext, name: str = "", arguments: dict[str, Any] | None = None
+    ) -> JsonObject:
+        """Call one of the other tools. Without `arguments`, describes it; without `name`, all."""
+        if not name:
+            return {"tools": {tool.name: tool.description.partition(". ")[0] for tool in self}}
+        tool = self.get(name)
+        if arguments is None:
+            return {"name": name, "description": tool.description, "parameters": tool.parameters}
+        return tool.run(arguments, context)
+
+
+def parse_arguments(text: object) -> JsonObject:
+    """Read a call's arguments, or raise ToolError saying what is wrong with them."""
+    try:
+        arguments = json.loads(str(text).strip() or "{}", strict=False)
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"The arguments are not valid JSON ({error}); send one object.") from None
+    if not isinstance(arguments, dict):
+        raise ToolError('The arguments must be a JSON object, such as {"name": "value"}.')
+    return arguments

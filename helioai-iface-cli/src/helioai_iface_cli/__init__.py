@@ -1,0 +1,1 @@
+"""HelioAI's command line."""

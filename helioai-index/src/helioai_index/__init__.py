@@ -1,0 +1,1 @@
+"""HelioAI's product catalogue and search."""

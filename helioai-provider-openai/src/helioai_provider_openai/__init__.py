@@ -1,0 +1,1 @@
+"""HelioAI provider for servers that speak OpenAI's chat completions."""

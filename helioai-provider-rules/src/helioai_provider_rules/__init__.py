@@ -1,0 +1,1 @@
+"""HelioAI provider that answers common questions with no model and no key."""

@@ -1,0 +1,1 @@
+"""Cited space-physics methods for HelioAI."""

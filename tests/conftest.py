@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from helioai.runtime import Runtime
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Each test has its own data and settings, and sees none of the developer's."""
+    for name in list(os.environ):
+        if name.startswith(("HELIOAI_", "SPEASY_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    for name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.lower(), raising=False)
+    monkeypatch.setenv("HELIOAI_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    # No test reaches a real archive: the `archive` fixture switches on loopback ones.
+    monkeypatch.setenv(
+        "SPEASY_CORE_DISABLED_PROVIDERS", "cda,amda,csa,ssc,archive,cdpp3dview,uiowaephtool"
+    )
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def runtime(own_folders):
+    with Runtime() as runtime:
+        yield runtime
