@@ -1,0 +1,71 @@
+"""The words in which a recipe says what it needs and what it gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Time = np.datetime64
+Interval = tuple[np.datetime64, np.datetime64]
+
+
+@dataclass(frozen=True)
+class Input:
+    """Marks a data argument: `B: Annotated[Series, Input("magnetic_field", "nT", "vector")]`."""
+
+    quantity: str
+    """A name from `helioai_series.vocabulary`, such as `magnetic_field` or `density`."""
+    units: str | None = None
+    """The data arrives in these units; None takes it as it is."""
+    shape: Literal["scalar", "vector", "any"] = "any"
+    frame: str | None = None
+    """The frame that a vector must be in. By default any will do, if all vectors share it."""
+    species: str | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Param:
+    """Describes any other argument: `width: Annotated[float, Param("Window", "s")] = 60.0`."""
+
+    description: str
+    units: str = ""
+    margin_s: float = 1800.0
+    """For a `Time`: how much data is needed on either side of it."""
+    found_by: str | None = None
+    """For a `Time`: `recipe.output` that lists candidates when only the day is known."""
+
+
+@dataclass(frozen=True)
+class Output:
+    units: str
+    description: str
+    aliases: tuple[str, ...] = ()
+    """What people call it in a question."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """A result with its standard uncertainty, in the units of its `Output`."""
+
+    value: Any
+    uncertainty: Any = None
+    units: str | None = None
+    """Given only when the units follow from the data."""
+
+
+@dataclass(frozen=True)
+class Result:
+    values: dict[str, Value]
+    method: str = ""
+    """One sentence on how these very values were obtained."""
+    warnings: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name].value

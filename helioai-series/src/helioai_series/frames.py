@@ -1,0 +1,33 @@
+"""Coordinate frames, which archives often give only in a name or a label."""
+
+from __future__ import annotations
+
+import re
+
+_NAMES = (
+    "GSE GSM GEI GEO SM RTN HEE HEEQ HCI HGI HAE DSL SSL DBCS DMPA BCS ISR2 FAC SRF SC "
+    "MSO VSO KSO KSM KSMAG KRTP JSO JSM MSM"
+)
+_ALIASES = {name: name for name in _NAMES.split()} | {"GCI": "GEI", "J2000": "GEI"}
+# Glued to a quantity's letter, as in BGSE, B3GSM, BGSEc and Vrtn.
+_GLUED = re.compile(r"(?:[BVEPR][XYZ\d]?|[XYZ]|XYZ)(GSE|GSM|RTN)[A-Z]?")
+
+
+def frames_named(text: str) -> set[str]:
+    """Every frame that the text names."""
+    found = set()
+    for word in re.findall(r"[A-Z0-9]+", text.upper()):
+        if word in _ALIASES:
+            found.add(_ALIASES[word])
+        elif glued := _GLUED.fullmatch(word):
+            found.add(glued[1])
+    # "SC" is more often the spacecraft, as in sc_pos_xyz_gse, than its frame.
+    return found - {"SC"} or found
+
+
+def detect_frame(*texts: str) -> str | None:
+    """The frame of the first text that names exactly one; give the most reliable text first."""
+    for text in texts:
+        if len(found := frames_named(text)) == 1:
+            return found.pop()
+    return None

@@ -1,0 +1,110 @@
+"""Figures of time series that are fit for a paper."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from helioai_series.quality import GAP_CADENCES
+from helioai_series.series import Series
+from helioai_series.times import SECOND
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#009E73", "#D55E00", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+_MOST_LINES_IN_A_LEGEND = 12
+
+
+def time_panels(count: int, title: str = "") -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels over one UTC time axis."""
+    import matplotlib.dates as mdates
+    import matplotlib.pyplot as plt
+
+    figure, grid = plt.subplots(
+        count, sharex=True, squeeze=False, figsize=(8, 1.2 + 1.8 * count), layout="constrained"
+    )
+    panels = list(grid[:, 0])
+    locator = mdates.AutoDateLocator()  # type: ignore[no-untyped-call]
+    panels[-1].xaxis.set_major_locator(locator)
+    panels[-1].xaxis.set_major_formatter(mdates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    panels[-1].set_xlabel("Time (UTC)")
+    for panel in panels:
+        panel.set_prop_cycle(color=COLOURS)
+        panel.grid(alpha=0.25)
+        panel.margins(x=0)
+    panels[0].set_title(title, parse_math=False, fontsize=11)
+    return figure, panels
+
+
+def draw(panel: Axes, series: Series, label: str | None = None, **style: Any) -> None:
+    """Draw a series as lines that break at gaps, or as a spectrogram if it has an axis."""
+    if series.axes and series.values.ndim == 2:
+        _spectrogram(panel, series)
+        return
+    time, values = _broken_at_gaps(series)
+    lines = panel.plot(time, values.reshape(len(time), -1), **{"linewidth": 1.0, **style})
+    if 1 < len(lines) <= _MOST_LINES_IN_A_LEGEND:
+        names = series.columns if len(series.columns) == len(lines) else range(len(lines))
+        for line, name in zip(lines, names, strict=True):
+            line.set_label(str(name).replace("$", r"\$"))
+        panel.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=9)
+    panel.set_ylabel(axis_label(label or series.name, series.units), parse_math=False)
+
+
+def plot_series(*series: Series, title: str = "") -> Figure:
+    """One panel for each series, naming its product."""
+    figure, panels = time_panels(len(series), title)
+    for panel, one in zip(panels, series, strict=True):
+        draw(panel, one)
+    credit(figure, *series)
+    return figure
+
+
+def credit(figure: Figure, *series: Series) -> None:
+    """Name the products under a figure, and say so if any is synthetic."""
+    text = ", ".join(dict.fromkeys(one.param_id for one in series if one.param_id))
+    if text:
+        prefix = "SYNTHETIC data" if any(one.origin.synthetic for one in series) else "Data"
+        wrapped = textwrap.fill(f"{prefix}: {text}", 130)
+        figure.supxlabel(wrapped, x=0.01, ha="left", fontsize=7, color="0.35", parse_math=False)
+
+
+def axis_label(name: str, units: str | None) -> str:
+    """`name (units)`, with exponents raised."""
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    pretty = re.sub(r"\^(-?\d+)(?![.\d])", lambda found: found[1].translate(raised), units or "")
+    separator = "\n" if len(name) + len(pretty) > 20 else " "
+    return textwrap.fill(name, 24) + (f"{separator}({pretty})" if pretty else "")
+
+
+def _broken_at_gaps(series: Series) -> tuple[Any, Any]:
+    steps = np.diff(series.time) / SECOND
+    after = np.flatnonzero(steps > GAP_CADENCES * (series.cadence_s or np.inf)) + 1
+    time = np.insert(series.time, after, series.time[after - 1])
+    return time, np.insert(series.values, after, np.nan, axis=0)
+
+
+def _spectrogram(panel: Axes, series: Series) -> None:
+    axis = series.axes[0]
+    levels = np.nanmedian(axis.values, axis=0) if axis.time_dependent else axis.values
+    order = np.argsort(levels)[: np.isfinite(levels).sum()]
+    time, values = _broken_at_gaps(series)
+    logarithmic = bool(np.nanmin(values) >= 0 and np.nanmax(values) > 0)
+    mesh = panel.pcolormesh(
+        time,
+        levels[order],
+        values[:, order].T,
+        norm="log" if logarithmic else None,
+        rasterized=True,
+    )
+    if 0 < levels[order[0]] * 30 < levels[order[-1]]:
+        panel.set_yscale("log")
+    panel.set_ylabel(axis_label(axis.name, axis.units), parse_math=False)
+    bar = panel.figure.colorbar(mesh, ax=panel, pad=0.01)
+    bar.set_label(axis_label(series.name, series.units), parse_math=False, fontsize=8)

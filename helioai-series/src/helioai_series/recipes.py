@@ -1,0 +1,145 @@
+"""`@recipe`: a typed function that declares its inputs, outputs and reference."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import types
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from helioai_series.declarations import Input, Interval, Output, Param, Result, Time
+from helioai_series.door import admit
+from helioai_series.errors import InputError
+from helioai_series.times import parse_interval, parse_time
+
+_KINDS = {Time: "time", Interval: "interval", float: "number", int: "integer", bool: "flag"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Call it like the function it wraps; data is converted, or refused, on the way in."""
+
+    function: Callable[..., Result]
+    reference: str
+    outputs: Mapping[str, Output]
+    aliases: tuple[str, ...]
+    inputs: Mapping[str, Input]
+    params: Mapping[str, tuple[Any, Param]]
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Result:
+        try:
+            bound = inspect.signature(self.function).bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise InputError(
+                f"{self.name}: {error}; its inputs are {', '.join(self.inputs) or 'none'} "
+                f"and its parameters {', '.join(self.params) or 'none'}."
+            ) from None
+        given = {name: value for name, value in bound.items() if value is not None}
+        data, notes = admit({r: given[r] for r in self.inputs if r in given}, self.inputs)
+        params = {n: _coerced(n, given[n], self.params[n][0]) for n in self.params if n in given}
+        result = self.function(**data, **params)
+        values = {
+            name: value
+            if value.units is not None
+            else dataclasses.replace(value, units=self.outputs[name].units)
+            for name, value in result.values.items()
+        }
+        return dataclasses.replace(result, values=values, warnings=[*notes, *result.warnings])
+
+    def describe(self) -> dict[str, Any]:
+        """The declaration as plain data."""
+        parameters = inspect.signature(self.function).parameters
+
+        def optionality(name: str) -> dict[str, Any]:
+            default = parameters[name].default
+            required = default is inspect.Parameter.empty
+            return {"required": required, "default": None if required else default}
+
+        return {
+            "name": self.name,
+            "summary": (inspect.getdoc(self.function) or "").partition("\n")[0],
+            "reference": self.reference,
+            "aliases": list(self.aliases),
+            "inputs": {
+                role: dataclasses.asdict(need) | {"required": optionality(role)["required"]}
+                for role, need in self.inputs.items()
+            },
+            "params": {
+                name: _type_of(hint) | dataclasses.asdict(param) | optionality(name)
+                for name, (hint, param) in self.params.items()
+            },
+            "outputs": {name: dataclasses.asdict(output) for name, output in self.outputs.items()},
+        }
+
+
+def recipe(
+    *, reference: str, outputs: Mapping[str, Output], aliases: tuple[str, ...] = ()
+) -> Callable[[Callable[..., Result]], Recipe]:
+    """Declare a recipe. `aliases` are what people call the method in a question."""
+
+    def declare(function: Callable[..., Result]) -> Recipe:
+        if not reference.strip():
+            raise ValueError(f"The recipe {function.__name__} must cite a reference.")
+        hints = get_type_hints(function, include_extras=True)
+        inputs, params = {}, {}
+        for name in inspect.signature(function).parameters:
+            hint, marks = _unwrapped(hints.get(name, Any))
+            mark = next((m for m in marks if isinstance(m, Input | Param)), Param(""))
+            if isinstance(mark, Input):
+                inputs[name] = mark
+            else:
+                params[name] = hint, mark
+        return Recipe(function, reference, outputs, aliases, inputs, params)
+
+    return declare
+
+
+def recipes_in(module: types.ModuleType) -> list[Recipe]:
+    """The recipes that a module defines or imports."""
+    return [value for value in vars(module).values() if isinstance(value, Recipe)]
+
+
+def _unwrapped(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    """A hint without `Annotated` and `| None`, and its annotations."""
+    if get_origin(hint) is Annotated:
+        inner, marks = _unwrapped(get_args(hint)[0])
+        return inner, (*get_args(hint)[1:], *marks)
+    options = [option for option in get_args(hint) if option is not type(None)]
+    if get_origin(hint) in (Union, types.UnionType) and len(options) == 1:
+        return _unwrapped(options[0])
+    return hint, ()
+
+
+def _type_of(hint: Any) -> dict[str, Any]:
+    if get_origin(hint) is Literal:
+        return {"type": "choice", "choices": list(get_args(hint))}
+    return {"type": _KINDS.get(hint, "text" if hint is str else "any")}
+
+
+def _coerced(name: str, value: Any, hint: Any) -> Any:
+    try:
+        if hint is Time:
+            return parse_time(value)
+        if hint == Interval:
+            if isinstance(value, str) or len(value) != 2:
+                raise ValueError("Give [start, stop].")
+            return parse_interval(*value)
+        if hint is float:
+            return float(value)
+        if hint is int:
+            if float(value) != int(value):
+                raise ValueError("Give a whole number.")
+            return int(value)
+        if hint is bool and value not in (True, False):
+            raise ValueError("Give true or false.")
+        if get_origin(hint) is Literal and value not in get_args(hint):
+            raise ValueError(f"Give one of {', '.join(map(str, get_args(hint)))}.")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Bad {name}: {error}") from None
+    return value

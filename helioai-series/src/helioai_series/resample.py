@@ -1,0 +1,36 @@
+"""Putting a series on other times."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helioai_series.quality import GAP_CADENCES
+from helioai_series.series import Series
+from helioai_series.times import SECOND
+
+
+def interp_to(series: Series, times: Series | ArrayLike, max_gap_s: float | None = None) -> Series:
+    """`series` interpolated linearly to `times`, or to the times of another series.
+
+    The result is NaN outside the data and in gaps longer than `max_gap_s`, by default three
+    cadences. Axes that vary with time are dropped.
+    """
+    target = times.time if isinstance(times, Series) else np.asarray(times, dtype="datetime64[ns]")
+    limit = GAP_CADENCES * (series.cadence_s or 0.0) if max_gap_s is None else max_gap_s
+    result = np.full((len(target), *series.values.shape[1:]), np.nan)
+    if len(series) and len(target):
+        known, wanted = (series.time - series.time[0]) / SECOND, (target - series.time[0]) / SECOND
+        columns = series.values.reshape(len(series), -1).T
+        for column, filled in zip(columns, result.reshape(len(target), -1).T, strict=True):
+            valid = np.isfinite(column)
+            if valid.any():
+                at = known[valid]
+                after = np.minimum(np.searchsorted(at, wanted), len(at) - 1)
+                bridged = (at[after] == wanted) | (
+                    at[after] - at[np.maximum(after - 1, 0)] <= limit
+                )
+                line = np.interp(wanted, at, column[valid], left=np.nan, right=np.nan)
+                filled[bridged] = line[bridged]
+    axes = () if any(axis.time_dependent for axis in series.axes) else series.axes
+    return series.replace(time=target, values=result, axes=axes)

@@ -1,0 +1,142 @@
+"""`Series`: measurements with their times, units, frame and origin."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helioai_series.errors import InputError
+from helioai_series.times import SECOND, parse_time
+from helioai_series.units import convert
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A further dimension, such as energy. Its values have a leading time axis if they vary."""
+
+    name: str
+    values: NDArray[np.float64]
+    units: str | None = None
+    time_dependent: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where data came from, and what was done to it on the way in."""
+
+    param_id: str = ""
+    start: str = ""
+    stop: str = ""
+    version: str = ""
+    synthetic: bool = False
+    credit: dict[str, str] = field(default_factory=dict)
+    """What an acknowledgement needs, as far as known: `pi`, `doi`, `acknowledgement`."""
+    cleaning: dict[str, int] = field(default_factory=dict)
+    """Counts of what `masking.clean_series` found."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Samples in time order, with NaN for what is missing.
+
+    `time` is UTC `datetime64[ns]`. `values` is float64, of shape (N,) for a scalar and (N, ...)
+    otherwise. `units` and `frame` are None when unknown.
+    """
+
+    time: NDArray[np.datetime64]
+    values: NDArray[np.float64]
+    units: str | None = None
+    frame: str | None = None
+    columns: tuple[str, ...] = ()
+    name: str = ""
+    description: str = ""
+    axes: tuple[Axis, ...] = ()
+    origin: Origin = field(default_factory=Origin)
+
+    def __post_init__(self) -> None:
+        time = np.asarray(self.time)
+        if time.size and time.dtype.kind in "iuf":
+            raise InputError("The times of a Series must be dates, not plain numbers.")
+        time = time.astype("datetime64[ns]", copy=False)
+        values = np.asarray(self.values, dtype=np.float64)
+        if values.ndim == 2 and values.shape[1] == 1 and not self.axes:
+            values = values[:, 0]
+        if time.ndim != 1 or values.shape[:1] != time.shape:
+            raise InputError(f"There are {time.size} times for values of shape {values.shape}.")
+        axes = tuple(self.axes)
+        if (time[1:] < time[:-1]).any():
+            order = np.argsort(time, kind="stable")
+            time, values, axes = time[order], values[order], _axes_at(axes, order)
+        settled = {"time": time, "values": values, "axes": axes, "columns": tuple(self.columns)}
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __repr__(self) -> str:
+        name = self.param_id or self.name
+        return f"<Series {name} shape={self.values.shape} units={self.units} frame={self.frame}>"
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    @property
+    def param_id(self) -> str:
+        return self.origin.param_id
+
+    @property
+    def missing_pct(self) -> float:
+        """The share of values that are NaN, from 0 to 100."""
+        return float(100 * np.isnan(self.values).mean()) if self.values.size else 100.0
+
+    @property
+    def complete(self) -> NDArray[np.bool_]:
+        """Which rows have every component."""
+        return np.asarray(np.isfinite(self.values).all(axis=tuple(range(1, self.values.ndim))))
+
+    @property
+    def cadence_s(self) -> float | None:
+        """The median step in seconds; None with fewer than two samples."""
+        return float(np.median(np.diff(self.time) / SECOND)) if len(self) > 1 else None
+
+    @property
+    def sha256(self) -> str:
+        """A hash of the times and values."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.time).view("<i8").data)
+        # NaN has many bit patterns.
+        for start in range(0, len(self), 65536):
+            block = self.values[start : start + 65536]
+            digest.update(np.where(np.isnan(block), np.nan, block).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def replace(self, **changes: Any) -> Series:
+        """A copy with some fields changed, such as `units` where the archive states none."""
+        return dataclasses.replace(self, **changes)
+
+    def rows(self, index: slice | NDArray[Any]) -> Series:
+        """The rows chosen by a slice, a mask or an array of positions."""
+        axes = _axes_at(self.axes, index)
+        return self.replace(time=self.time[index], values=self.values[index], axes=axes)
+
+    def between(self, start: object, stop: object) -> Series:
+        """The rows from `start` to `stop`, both included."""
+        first = np.searchsorted(self.time, parse_time(start), side="left")
+        last = np.searchsorted(self.time, parse_time(stop), side="right")
+        return self.rows(slice(int(first), int(last)))
+
+    def to(self, units: str) -> Series:
+        """The same data in other units."""
+        return self.replace(values=convert(self.values, self.units, units), units=units)
+
+
+def _axes_at(axes: tuple[Axis, ...], index: slice | NDArray[Any]) -> tuple[Axis, ...]:
+    return tuple(
+        dataclasses.replace(axis, values=axis.values[index]) if axis.time_dependent else axis
+        for axis in axes
+    )

@@ -1,0 +1,55 @@
+"""A Series on disk: a NumPy `.npz` archive with a JSON header. Nothing in it is pickled."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from helioai_series.errors import InputError
+from helioai_series.series import Axis, Origin, Series
+
+FORMAT_VERSION = 1
+_LABELS = ("units", "frame", "columns", "name", "description")
+
+
+def save_series(series: Series, path: str | Path) -> None:
+    """Write the file whole, or not at all."""
+    header = {label: getattr(series, label) for label in _LABELS} | {
+        "format": FORMAT_VERSION,
+        "origin": dataclasses.asdict(series.origin),
+        "axes": [
+            {"name": axis.name, "units": axis.units, "time_dependent": axis.time_dependent}
+            for axis in series.axes
+        ],
+    }
+    arrays: dict[str, Any] = {f"axis_{i}": axis.values for i, axis in enumerate(series.axes)}
+    partial = Path(f"{path}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            np.savez(
+                file, header=json.dumps(header), time=series.time, values=series.values, **arrays
+            )
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def load_series(path: str | Path) -> Series:
+    with np.load(path, allow_pickle=False) as stored:
+        header = json.loads(str(stored["header"]))
+        if header["format"] > FORMAT_VERSION:
+            raise InputError(f"{path} is from a newer HelioAI; upgrade to open it.")
+        return Series(
+            stored["time"],
+            stored["values"],
+            axes=tuple(
+                Axis(values=stored[f"axis_{i}"], **axis) for i, axis in enumerate(header["axes"])
+            ),
+            origin=Origin(**header["origin"]),
+            **{label: header[label] for label in _LABELS},
+        )

@@ -1,0 +1,78 @@
+"""UTC times as `datetime64[ns]`."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+
+import numpy as np
+
+from helioai_series.errors import InputError
+
+SECOND = np.timedelta64(1_000_000_000, "ns")
+# What datetime64[ns] can hold.
+_YEARS = range(1679, 2262)
+_ISO = re.compile(
+    r"(?P<year>\d{4})"
+    r"(?:-(?P<day_of_year>\d{3})|[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?)?"
+    r"(?:(?:[T/_]|\s+)(?P<hour>\d\d?)"
+    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?)?"
+    r"\s*(?:Z|UTC?|GMT|(?P<sign>[+-])(?P<offset_h>\d\d):?(?P<offset_m>\d\d)?)?",
+    re.IGNORECASE,
+)
+
+
+def parse_time(value: object) -> np.datetime64:
+    """A time from year-first text, a `datetime` or a `datetime64`; UTC unless it says otherwise.
+
+    Missing parts are the first of their kind, so "2022-03" is 1 March at midnight. Day of year,
+    24:00 and leap seconds are understood. "01/02/2022" is refused as ambiguous.
+    """
+    text = value.isoformat() if isinstance(value, dt.date) else str(value).strip()
+    match = _ISO.fullmatch(text) if isinstance(value, str | dt.date | np.datetime64) else None
+    try:
+        if match is None:
+            raise ValueError("not in ISO 8601 form")
+        return _assemble(match)
+    except ValueError as error:
+        raise InputError(
+            f"Cannot read {text[:40]!r} as a time ({error}); write it like 2015-04-09T01:05:18."
+        ) from None
+
+
+def _assemble(match: re.Match[str]) -> np.datetime64:
+    def part(name: str, default: int = 0) -> int:
+        return int(match[name] or default)
+
+    if part("year") not in _YEARS:
+        raise ValueError("the year is out of range")
+    day = dt.date(part("year"), part("month", 1), part("day", 1))
+    day += dt.timedelta(days=part("day_of_year", 1) - 1)
+    clock = part("hour"), part("minute"), part("second")
+    if day.year != part("year") or clock > (24, 0, 0) or clock[1] > 59 or clock[2] > 60:
+        raise ValueError("there is no such day or time of day")
+    if match["hour"] and not (match["day"] or match["day_of_year"]):
+        raise ValueError("the day is missing")
+    offset = (part("offset_h") * 3600 + part("offset_m") * 60) * (-1 if match["sign"] == "-" else 1)
+    elapsed = clock[0] * 3600 + clock[1] * 60 + clock[2] - offset
+    nanoseconds = int((match["fraction"] or "")[:9].ljust(9, "0"))
+    return np.datetime64(day, "ns") + np.timedelta64(elapsed * 10**9 + nanoseconds, "ns")
+
+
+def parse_interval(start: object, stop: object) -> tuple[np.datetime64, np.datetime64]:
+    """Two times, of which the second must be the later."""
+    first, last = parse_time(start), parse_time(stop)
+    if first > last:
+        raise InputError(f"The start ({iso(first)}) is after the stop ({iso(last)}); swap them.")
+    if first == last:
+        raise InputError(f"The start and the stop are both {iso(first)}; give a later stop.")
+    return first, last
+
+
+def iso(time: np.datetime64) -> str:
+    """ISO 8601 in UTC, with as many decimals as it takes to lose nothing."""
+    return str(np.datetime_as_string(time, unit="ns")).rstrip("0").rstrip(".") + "Z"
+
+
+def duration(seconds: float) -> np.timedelta64:
+    return np.timedelta64(round(seconds * 1e9), "ns")

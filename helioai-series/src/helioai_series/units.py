@@ -1,0 +1,100 @@
+"""Units as archives spell them. What is not understood stays unknown, never dimensionless."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from helioai_series.errors import InputError
+
+# The radius by which the Wind, OMNI and SSCWeb positions are given.
+EARTH_RADIUS_KM = 6371.2
+
+# Whole spellings, without spaces or braces. Case is ignored except where it tells units apart.
+_SPELLINGS = {
+    "cm^-3": r"(?:#|1|n|no\.?|e|protons|ions|electrons|particles)?(?:/|per)(?:cc|cm\^?3)"
+    r"|(?:#|particles|1/)?cm\^?-3",
+    "m^-3": r"(?:#|1)?/m\^?3|m\^?-3",
+    "km/s": r"(?:km|kilometers?)(?:(?:/|per)s(?:ec|econd)?|\.?s(?:ec)?\^?-1)",
+    "m/s": r"(?:m|meters?)(?:/s(?:ec|econd)?|\.s\^?-1)",
+    "nT": r"nt|nanotesla|gammas?",
+    "K": r"(?:deg(?:rees?)?[-._]?|°)?k(?:elvin)?",
+    "eV": r"ev",
+    "keV": r"kev",
+    "km": r"km|kilomet(?:er|re)s?",
+    "Re": r"r_?e|earthradi(?:i|us)",
+    "Rsun": r"r_?sun|solarradi(?:i|us)",
+    "AU": r"au",
+    "deg": r"deg(?:s|rees?)?|°",
+    "rad": r"rad(?:s|ians?)?",
+    "s": r"sec(?:s|onds?)?",
+    "min": r"min(?:s|utes?)?",
+    "h": r"h(?:rs?|ours?)",
+    "nPa": r"npa",
+    "T": r"tesla",
+    "G": r"gauss",
+    "": r"dimensionless|unitless|ratio",
+}
+_UNSTATED = re.compile(r"none|n/?a|tbd|null|unknown|[-.?\[\] ]*", re.IGNORECASE)
+# A remark beside the unit, as in "nT (1min)", "km/s (All Qs)" or "nT GSE". Not "nT (x10)".
+_REMARK = re.compile(
+    r"\s*\((?:\d+ ?(?:min|sec|hr)|(?:all|good) (?:q'?s?|flags)|from \w+|w/o [\w ]+|>\d+)\)\s*"
+    r"|(?<=nT) (?:GSE|GSM|DSL|SSL|RTN)\b",
+    re.IGNORECASE,
+)
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+# astropy reads AMDA's planetary radii as ronna-seconds and ronna-metres.
+_BODY_RADIUS = re.compile(r"\bR[a-z]{1,2}\b")
+
+
+def canonical(text: object) -> str | None:
+    """The usual spelling of a unit; the tidied text if it has none; None if no unit is stated."""
+    if not isinstance(text, str):
+        return None
+    tidy = _REMARK.sub("", text).strip()
+    if _UNSTATED.fullmatch(tidy):
+        return None
+    squeezed = re.sub(r"![ueUE](.*?)![nN]", r"^\1", tidy).translate(_SUPERSCRIPTS)
+    squeezed = re.sub(r"[\s{}()\[\]]|![dDnN]", "", squeezed.replace("**", "^"))
+    for name, pattern in _SPELLINGS.items():
+        if re.fullmatch(pattern, squeezed, re.IGNORECASE):
+            return name
+    return tidy
+
+
+def convert(values: ArrayLike, source: str | None, target: str) -> NDArray[np.float64]:
+    """`values` in `target` units. A temperature converts between kelvin and energy."""
+    array = np.asarray(values, dtype=np.float64)
+    if source is None:
+        raise InputError(f"no units are stated, so they cannot be converted to {target!r}")
+    have, want = (unit and (canonical(unit) or unit) for unit in (source, target))
+    return array if have == want else array * _factor(have, want)
+
+
+@cache
+def _factor(source: str, target: str) -> float:
+    import astropy.units as u
+
+    try:
+        return float(_parse(source).to(_parse(target), equivalencies=u.temperature_energy()))
+    except u.UnitsError:
+        raise InputError(f"{source!r} cannot be converted to {target!r}") from None
+
+
+def _parse(text: str) -> Any:
+    import astropy.units as u
+
+    if text == "Re":
+        return u.Unit(EARTH_RADIUS_KM * u.km)
+    if text == "Rsun":
+        return u.R_sun
+    try:
+        if not _BODY_RADIUS.search(text):
+            return u.Unit(text)
+    except ValueError:
+        pass
+    raise InputError(f"the units {text!r} are not understood")

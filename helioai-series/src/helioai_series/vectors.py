@@ -1,0 +1,66 @@
+"""Vectors as archives store them: with a magnitude column, or as three separate products."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from helioai_series.errors import InputError
+from helioai_series.resample import interp_to
+from helioai_series.series import Series
+
+# A stored magnitude is often the mean of |B|, somewhat above the magnitude of the mean.
+_MAGNITUDE_TOLERANCE = 0.15
+_COMPONENT = re.compile(r"(?<![a-z])[bvepr]?([xyz])(?:gs[em])?(?![a-z])", re.IGNORECASE)
+
+
+def components(values: ArrayLike) -> NDArray[np.float64]:
+    """The three Cartesian components, without a fourth column that holds their magnitude."""
+    array = np.asarray(values, dtype=np.float64)
+    width = array.shape[-1] if array.ndim in (1, 2) else 0
+    if width == 3:
+        return array
+    if width == 4:
+        for total, vector in ((array[..., 3], array[..., :3]), (array[..., 0], array[..., 1:])):
+            with np.errstate(invalid="ignore", divide="ignore"):
+                ratio = np.atleast_1d(np.linalg.norm(vector, axis=-1) / total)
+            ratio = ratio[~np.isnan(ratio)]
+            if not ratio.size or np.median(np.abs(ratio - 1)) < _MAGNITUDE_TOLERANCE:
+                return vector
+        raise InputError("none of the four columns is the magnitude of the other three")
+    raise InputError(f"a vector has three components, but the values have shape {array.shape}")
+
+
+def magnitude(vector: Series | ArrayLike) -> NDArray[np.float64]:
+    """The length of each vector; NaN where a component is missing."""
+    return np.asarray(np.linalg.norm(components(vector), axis=-1))
+
+
+def stack(parts: Sequence[Series]) -> Series:
+    """One vector from its x, y and z components, on the times of the first."""
+    if len(parts) != 3 or any(part.values.ndim != 1 for part in parts):
+        raise InputError("a vector is put together from exactly three scalar series")
+    frames = {part.frame for part in parts if part.frame}
+    # GSE and GSM share their x axis, so archives give Bx once for both.
+    if frames == {"GSE", "GSM"} and parts[1].frame == parts[2].frame:
+        frames = {str(parts[1].frame)}
+    if len(frames) > 1:
+        raise InputError(f"the components are in different frames ({', '.join(sorted(frames))})")
+    letters = [found[1].lower() for part in parts if (found := _COMPONENT.search(part.name))]
+    if len(letters) == 3 and letters != ["x", "y", "z"]:
+        raise InputError(f"the components are given as {', '.join(letters)}, not as x, y, z")
+    first = parts[0]
+    alike = [part if part.units == first.units else part.to(first.units or "") for part in parts]
+    return first.replace(
+        values=np.column_stack([interp_to(part, first).values for part in alike]),
+        frame=frames.pop() if frames else None,
+        columns=tuple(part.name for part in parts),
+        name=", ".join(part.name for part in parts),
+        origin=dataclasses.replace(
+            first.origin, param_id=", ".join(part.param_id for part in parts if part.param_id)
+        ),
+    )
