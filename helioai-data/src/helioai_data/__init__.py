@@ -1,0 +1,1 @@
+"""HelioAI's data sources: the speasy archives and a synthetic sample."""
