@@ -3,6 +3,7 @@ import os
 import pytest
 
 from helioai.runtime import Runtime
+from tests.support.archive import Archive
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +29,13 @@ def own_folders(tmp_path, monkeypatch):
 def runtime(own_folders):
     with Runtime() as runtime:
         yield runtime
+
+
+@pytest.fixture
+def archive(own_folders, tmp_path, monkeypatch):
+    """Points speasy at the stand-in. Tests that use it are marked `needs_shared`."""
+    with Archive() as server:
+        for name, value in server.environment(tmp_path / "speasy").items():
+            monkeypatch.setenv(name, value)
+        yield server
+        server.answering.set()
