@@ -27,6 +27,10 @@ class Input:
     """The frame that a vector must be in. By default any will do, if all vectors share it."""
     species: str | None = None
     description: str = ""
+    or_magnitude: bool = False
+    """For a vector: its magnitude alone, such as a speed, is let in too, as a scalar."""
+    spacecraft: int = 1
+    """Above 1, the input is a list of that many series, one for each spacecraft."""
 
 
 @dataclass(frozen=True)

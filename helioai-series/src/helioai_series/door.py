@@ -20,7 +20,11 @@ def admit(
             admitted[role] = _converted(data, declared[role])
         except InputError as error:
             raise InputError(f"{role} cannot be used: {error}.", role) from None
-    vectors = {role: data for role, data in admitted.items() if declared[role].shape == "vector"}
+    vectors = {
+        role: data
+        for role, data in admitted.items()
+        if declared[role].shape == "vector" and data.values.ndim == 2
+    }
     frames = {role: data.frame for role, data in vectors.items()}
     wanted = {declared[role].frame for role in vectors} - {None}
     if len({*frames.values(), *wanted}) > 1:
@@ -33,7 +37,7 @@ def admit(
 
 def _converted(data: Series | Sequence[Series], need: Input) -> Series:
     series = data if isinstance(data, Series) else stack(data)
-    if need.shape == "vector":
+    if need.shape == "vector" and not (need.or_magnitude and series.values.ndim == 1):
         series = series.replace(values=components(series.values))
     elif need.shape == "scalar" and series.values.ndim != 1:
         raise InputError(f"a scalar is needed, but the values have shape {series.values.shape}")

@@ -21,15 +21,27 @@ COLOURS = ("#0072B2", "#009E73", "#D55E00", "#000000", "#CC79A7", "#E69F00", "#5
 _MOST_LINES_IN_A_LEGEND = 12
 
 
-def time_panels(count: int, title: str = "") -> tuple[Figure, list[Axes]]:
-    """A figure of `count` panels over one UTC time axis."""
+def time_panels(count: int, title: str = "", footer: float = 0.0) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels over one UTC time axis.
+
+    A `footer`, in inches, adds below them a panel with axes of its own: `figure.axes[-1]`.
+    """
     import matplotlib.dates as mdates
     import matplotlib.pyplot as plt
 
+    heights = [1.8] * count + [footer] * bool(footer)
     figure, grid = plt.subplots(
-        count, sharex=True, squeeze=False, figsize=(8, 1.2 + 1.8 * count), layout="constrained"
+        len(heights),
+        squeeze=False,
+        figsize=(8, 1.2 + sum(heights)),
+        height_ratios=heights,
+        layout="constrained",
     )
-    panels = list(grid[:, 0])
+    panels = list(grid[:count, 0])
+    for panel in panels[:-1]:
+        panel.sharex(panels[-1])
+        panel.tick_params(labelbottom=False)
+        panel.xaxis.get_offset_text().set_visible(False)
     locator = mdates.AutoDateLocator()  # type: ignore[no-untyped-call]
     panels[-1].xaxis.set_major_locator(locator)
     panels[-1].xaxis.set_major_formatter(mdates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]

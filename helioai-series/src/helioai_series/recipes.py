@@ -27,6 +27,8 @@ class Recipe:
     aliases: tuple[str, ...]
     inputs: Mapping[str, Input]
     params: Mapping[str, tuple[Any, Param]]
+    check: Callable[[], str] | None = None
+    """The known-answer check: returns a line on what it compared, or raises AssertionError."""
 
     @property
     def name(self) -> str:
@@ -79,7 +81,11 @@ class Recipe:
 
 
 def recipe(
-    *, reference: str, outputs: Mapping[str, Output], aliases: tuple[str, ...] = ()
+    *,
+    reference: str,
+    outputs: Mapping[str, Output],
+    aliases: tuple[str, ...] = (),
+    check: Callable[[], str] | None = None,
 ) -> Callable[[Callable[..., Result]], Recipe]:
     """Declare a recipe. `aliases` are what people call the method in a question."""
 
@@ -95,7 +101,7 @@ def recipe(
                 inputs[name] = mark
             else:
                 params[name] = hint, mark
-        return Recipe(function, reference, outputs, aliases, inputs, params)
+        return Recipe(function, reference, outputs, aliases, inputs, params, check)
 
     return declare
 

@@ -1,0 +1,1 @@
+"""What the recipes share: constants, statistics and known-answer checks."""

@@ -1,0 +1,1 @@
+"""Shocks: finding them, their geometry, their speed and their jump conditions."""
