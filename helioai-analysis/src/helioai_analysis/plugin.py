@@ -1,1 +1,71 @@
-"""Announces what this package offers."""
+"""Announces the sandbox, the recipe library, references in answers and the notebook export."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from helioai import HelioAIError, Tool, hookimpl
+from helioai.commands import Command
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from helioai.answers import AnswerReviewer
+    from helioai.events import Entry
+    from helioai.records import Check
+    from helioai.runtime import Runtime
+    from helioai.session import Session
+
+_MOST_NAMES_IN_CONTEXT = 40
+
+
+@hookimpl
+def helioai_commands() -> list[Command]:
+    from helioai_analysis import commands
+
+    return [Command("export", commands.export), Command("recipes", commands.recipes)]
+
+
+@hookimpl
+def helioai_tools() -> Iterable[Tool]:
+    from helioai_analysis.tools import TOOLS
+
+    return TOOLS
+
+
+@hookimpl
+def helioai_answer_reviewer(session: Session) -> AnswerReviewer:
+    from helioai_analysis.references import References
+
+    return References(session)
+
+
+@hookimpl
+def helioai_context(session: Session) -> str | None:
+    names = list(session.ledger())[-_MOST_NAMES_IN_CONTEXT:]
+    return f"Exported so far: {', '.join(names)}" if names else None
+
+
+@hookimpl
+def helioai_observe(session: Session, entry: Entry) -> None:
+    # A step usually follows a model's fetch, so the sandbox warms up during the download.
+    if any(call.name == "get_timeseries" for call in getattr(entry, "calls", ())):
+        from helioai_analysis.sandbox.pool import Sandboxes
+
+        session.runtime.service(Sandboxes)
+
+
+@hookimpl
+def helioai_checks(runtime: Runtime) -> Iterator[Check]:
+    from helioai.records import Check
+    from helioai_analysis.library import Libraries
+    from helioai_analysis.sandbox.pool import Sandboxes
+    from helioai_analysis.sandbox.probe import probe
+
+    library = runtime.service(Libraries).current()
+    yield Check("recipes", "ok", f"{len(library.recipes)} loaded")
+    yield from (Check("recipes", "error", problem) for problem in library.problems)
+    try:
+        yield probe(runtime.service(Sandboxes), library, runtime.folder("tmp"))
+    except HelioAIError as error:
+        yield Check("sandbox", "error", str(error))

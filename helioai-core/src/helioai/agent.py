@@ -28,8 +28,8 @@ class Agent:
         self._provider = provider.create()
         self._task = task
 
-    def answer(self, question: str) -> bool:
-        """Work on the question until there is a reply; False if that reply reports a failure."""
+    def answer(self, question: str) -> None:
+        """Work on the question until there is a reply."""
         self._session.add(UserMessage(question, self._context(question)))
         limit = self._runtime.settings.max_iterations
         may_correct = True
@@ -50,7 +50,7 @@ class Agent:
             self._session.add(Reply(review.text))
             if review.provenance:
                 self._session.add(review.provenance)
-            return not message.failed
+            return
         raise HelioAIError(
             f"Stopped after {limit} model calls with no answer; the work so far is kept, "
             "so ask to continue or raise HELIOAI_MAX_ITERATIONS."

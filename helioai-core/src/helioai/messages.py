@@ -53,8 +53,6 @@ class AssistantMessage(Entry):
     model: str = ""
     state: Any = None
     usage: Usage | None = None
-    failed: bool = False
-    """The text says why there is no answer, and the turn counts as failed."""
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,8 @@ class Turn:
         try:
             self.session.add(User(question))
             agent = Agent(self.session, self.session.runtime.provider(provider), self._task)
-            status = "ok" if agent.answer(question) else "failed"
+            agent.answer(question)
+            status = "ok"
         except Cancelled:
             status = "cancelled"
         except BaseException as error:  # every turn ends with `done`

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import datetime as dt
 import importlib
 from typing import Any
@@ -64,6 +65,8 @@ def fetch_series(param_id: str, start: object, stop: object) -> Series:
     check_coverage(
         param_id, first, last, _attribute(node, "start_date"), _attribute(node, "stop_date")
     )
+    if uid in inventory.components:
+        return _component(param_id, node, first, last)
     # A second to spare on each side: speasy's bounds stop at microseconds.
     bounds = [
         (time + np.timedelta64(spare, "s")).astype("datetime64[s]").item().replace(tzinfo=dt.UTC)
@@ -101,6 +104,21 @@ def fetch_series(param_id: str, start: object, stop: object) -> Series:
         },
     )
     return _as_series(variable, inside, node, origin)
+
+
+def _component(param_id: str, node: Any, start: np.datetime64, stop: np.datetime64) -> Series:
+    """speasy lists AMDA's components, but delivers only the parameters that they belong to."""
+    whole = fetch_series(f"{param_id.partition('/')[0]}/{node.parameter}", start, stop)
+    column = _attribute(node, "index1")
+    if not column.isdigit() or whole.values.ndim != 2 or int(column) >= whole.values.shape[1]:
+        raise _faulty(param_id, f"it is not one column of {whole.param_id}")
+    return whole.replace(
+        values=whole.values[:, int(column)],
+        name=_attribute(node, "name"),
+        columns=whole.columns[int(column) :][:1],
+        axes=(),
+        origin=dataclasses.replace(whole.origin, param_id=param_id),
+    )
 
 
 def check_coverage(

@@ -1,0 +1,96 @@
+"""`helioai export` and `helioai recipes`. Their work is imported on use, for a quick `--help`."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from helioai.commands import runtime_of
+
+if TYPE_CHECKING:
+    from helioai_analysis.library import Library
+
+
+def export(
+    context: typer.Context,
+    session_id: Annotated[
+        str | None,
+        typer.Argument(metavar="[ID]", help="The start of an id; by default the latest."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="File or folder; by default this folder.")
+    ] = None,
+    bundle: Annotated[bool, typer.Option("--bundle", help="Put all data beside it.")] = False,
+) -> None:
+    """Write a session as a notebook and print its path."""
+    session = runtime_of(context).find_session(session_id)
+    from helioai_analysis.notebook.export import export_session
+
+    if output is None or output.is_dir():
+        # An earlier export may have been edited since, so it is never written over.
+        suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+        paths = ((output or Path()) / f"helioai_{session.id}{suffix}.ipynb" for suffix in suffixes)
+        output = next(path for path in paths if not path.exists())
+    print(export_session(session, output, bundle))
+
+
+recipes = typer.Typer(help="List the cited methods, show one, or check them.")
+
+
+@recipes.callback(invoke_without_command=True)
+def list_all(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        listed = _library(context).recipes
+        width = max(map(len, listed), default=0)
+        for name, recipe in sorted(listed.items()):
+            print(f"{name:{width}}  {recipe.describe()['summary']}")
+
+
+@recipes.command()
+def show(context: typer.Context, name: str) -> None:
+    """Show a recipe's inputs, parameters, outputs and reference."""
+    described = _library(context).get(name).describe()
+    print(f"{name}: {described['summary']}\n\nReference: {described['reference']}")
+    for section in ("inputs", "params", "outputs"):
+        if described[section]:
+            print(f"\n{section.capitalize()}:")
+        for key, about in described[section].items():
+            facts = [about.get(fact) for fact in ("quantity", "shape", "type", "units", "frame")]
+            if about.get("default") is not None:
+                facts.append(f"default {json.dumps(about['default'], default=str)}")
+            elif about.get("required") is False:
+                facts.append("optional")
+            facts += about.get("choices", [])
+            listed = ", ".join(str(fact) for fact in facts if fact and fact != "any")
+            print(f"  {key}{f' ({listed})' if listed else ''}  {about['description']}".rstrip())
+
+
+@recipes.command()
+def check(context: typer.Context) -> None:
+    """Run every recipe's known-answer check; exit 1 if one fails."""
+    import matplotlib
+    import matplotlib.pyplot as plt
+
+    matplotlib.use("Agg")
+    library = _library(context)
+    failed = bool(library.problems)
+    for name, recipe in sorted(library.recipes.items()):
+        try:
+            print(
+                f"ok    {name}: {recipe.check()}" if recipe.check else f"none  {name}: has no check"
+            )
+        except Exception as error:  # noqa: BLE001 - one recipe's fault must not hide the rest
+            print(f"FAIL  {name}: {type(error).__name__}: {' '.join(str(error).split())}")
+            failed = True
+        plt.close("all")
+    raise typer.Exit(int(failed))
+
+
+def _library(context: typer.Context) -> Library:
+    from helioai_analysis.library import Libraries
+
+    return runtime_of(context).service(Libraries).current()

@@ -1,0 +1,150 @@
+"""The recipes of all plugins and of the user's folder, with the source that the sandbox runs."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib
+import json
+import sys
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from helioai import ToolError
+from helioai.log import Logger
+from helioai_analysis.portable.embedding import EmbeddedModules
+from helioai_analysis.settings import AnalysisSettings
+from helioai_analysis.sources import closure, imported_names, module_name, read_package, read_source
+from helioai_series.recipes import Recipe, recipes_in
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+log = Logger("recipes")
+
+FORMAT_VERSION = 1
+USER_PACKAGE = "user_recipes"
+
+
+@dataclass
+class Library:
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    packs: dict[str, str] = field(default_factory=dict)
+    """The source of the recipes' modules, by path."""
+    problems: list[str] = field(default_factory=list)
+
+    def get(self, name: str) -> Recipe:
+        if name not in self.recipes:
+            known = ", ".join(self.recipes) or "none is installed"
+            raise ToolError(f"There is no recipe {name!r}; use one of: {known}.")
+        return self.recipes[name]
+
+    def source_of(self, name: str) -> str:
+        module = self.get(name).function.__module__
+        return next(text for path, text in self.packs.items() if module_name(path) == module)
+
+    def save(self, workspace: Path) -> str:
+        """Keep the sources in a workspace, so that an export has them as they were."""
+        name, content = self._snapshot
+        file = workspace / name
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            partial = file.with_suffix(".partial")
+            partial.write_bytes(content)
+            partial.replace(file)
+        return name
+
+    @cached_property
+    def helpers(self) -> dict[str, str]:
+        """The source of what every step can use, by path."""
+        own = read_package("helioai_analysis")
+        portable = {path: text for path, text in own.items() if "/portable/" in path}
+        return read_package("helioai_series") | portable
+
+    @cached_property
+    def _snapshot(self) -> tuple[str, bytes]:
+        modules = {name: recipe.function.__module__ for name, recipe in self.recipes.items()}
+        snapshot = {"recipes": modules, "packs": self.packs, "helpers": self.helpers}
+        content = json.dumps({"format": FORMAT_VERSION, **snapshot}).encode()
+        return f"library/{hashlib.sha256(content).hexdigest()[:16]}.json", content
+
+
+class Libraries:
+    """Keeps the library, and loads it again when the user's folder changes."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._announced = runtime.recipe_modules
+        self._folder = AnalysisSettings.load().recipes_dir
+        self._loaded: tuple[dict[Path, bytes], Library] | None = None
+        self._lock = threading.Lock()
+
+    def current(self) -> Library:
+        with self._lock:
+            files = sorted(self._folder.glob("*.py")) if self._folder else []
+            contents = {file: file.read_bytes() for file in files if file.is_file()}
+            if self._loaded is None or self._loaded[0] != contents:
+                self._loaded = contents, self._load(list(contents))
+            return self._loaded[1]
+
+    def _load(self, files: list[Path]) -> Library:
+        library = Library()
+        for announced in self._announced:
+            try:
+                sources = read_package(announced.partition(".")[0])
+            except (ImportError, OSError, SyntaxError, ValueError) as error:
+                library.problems.append(f"{announced}: {error}")
+                continue
+            names = [module_name(path) for path in sources]
+            inside = [name for name in names if f"{name}.".startswith(f"{announced}.")]
+            for name in inside or [announced]:
+                _add(library, name, sources)
+        if self._folder and not self._folder.is_dir():
+            library.problems.append(f"HELIOAI_RECIPES_DIR: there is no folder {self._folder}")
+        _add_user_files(library, files)
+        for problem in library.problems:
+            log.warning(f"Recipes skipped: {problem}")
+        return library
+
+
+def _add_user_files(library: Library, files: list[Path]) -> None:
+    sources = {}
+    for name in [name for name in sys.modules if name.partition(".")[0] == USER_PACKAGE]:
+        del sys.modules[name]
+    # A fresh importer for each load, which reads the text and never a stale bytecode file.
+    importer = EmbeddedModules()
+    try:
+        for file in files:
+            try:
+                path = f"{USER_PACKAGE}/{file.stem.replace('.', '_').replace(' ', '_')}.py"
+                importer.sources[path] = sources[path] = read_source(file)
+            except (OSError, SyntaxError, ValueError) as error:
+                library.problems.append(f"{file}: {error}")
+        for path in sources:
+            _add(library, module_name(path), sources)
+    finally:
+        sys.meta_path.remove(importer)
+
+
+def _add(library: Library, name: str, sources: dict[str, str]) -> None:
+    try:
+        module = importlib.import_module(name)
+        recipes = [recipe for recipe in recipes_in(module) if recipe.function.__module__ == name]
+        needed = closure([name], sources) if recipes else {}
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - named and skipped
+        library.problems.append(f"{name}: {type(error).__name__}: {error}")
+        return
+    if tied := [path for path, text in needed.items() if _imports_core(path, text)]:
+        library.problems.append(
+            f"{name}: {tied[0]} imports helioai, which notebooks lack; move that to another module"
+        )
+        return
+    library.packs |= needed
+    for recipe in recipes:
+        if library.recipes.setdefault(recipe.name, recipe) is not recipe:
+            library.problems.append(f"{name}: the name {recipe.name!r} is already taken")
+
+
+def _imports_core(path: str, source: str) -> bool:
+    return any(name.partition(".")[0] == "helioai" for name in imported_names(path, source))

@@ -1,0 +1,1 @@
+"""A session as a notebook that runs with no HelioAI installed."""

@@ -1,0 +1,42 @@
+"""Writing a session's notebook, and the data that has to travel with it."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+import nbformat
+
+from helioai import HelioAIError
+from helioai.session import Session
+from helioai_analysis.library import Library
+from helioai_analysis.notebook.cells import CellWriter
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def export_session(session: Session, path: Path, bundle: bool = False) -> Path:
+    """Write the notebook to `path`. With `bundle`, archive data goes beside it as well."""
+    if not session.exists:
+        raise HelioAIError(f"Session {session.id} holds nothing yet; ask a question first.")
+    path = path.resolve()
+    folder = path.with_name(f"{path.stem}_data")
+    writer = CellWriter(session, folder.name, bundle)
+    cells = writer.write({"helpers": Library().helpers, "packs": {}})
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {"kernelspec": _KERNEL, "helioai": {"session": session.id}},
+        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
+    }
+    text: str = nbformat.writes(nbformat.from_dict(notebook))  # type: ignore[no-untyped-call]
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        (folder if writer.bundled else path.parent).mkdir(parents=True, exist_ok=True)
+        for entry in writer.bundled:
+            shutil.copyfile(session.workspace / entry.file, folder / f"{entry.key}.npz")
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    except OSError as error:
+        raise HelioAIError(f"Cannot write {path} ({error}); choose another place.") from None
+    return path

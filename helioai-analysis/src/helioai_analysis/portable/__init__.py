@@ -1,0 +1,1 @@
+"""What runs both in the sandbox and in exported notebooks. It never imports `helioai`."""

@@ -1,0 +1,105 @@
+"""Any exported value as plain, unrounded data for the ledger."""
+
+from __future__ import annotations
+
+import datetime as dt
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from helioai_series import Series
+from helioai_series.rounding import written
+from helioai_series.times import SECOND, iso, parse_time
+
+LONGEST_ARRAY = 100
+
+
+def ledger_lines(name: str, value: Any, units: str, uncertainty: Any) -> Iterator[dict[str, Any]]:
+    """One line for a value; a dict gives `name.key` lines, and a long array those of a summary."""
+    if hasattr(value, "to_value") and hasattr(value, "unit"):
+        units = units or str(value.unit)
+        value = value.to_value(units)
+    if hasattr(uncertainty, "to_value"):
+        uncertainty = uncertainty.to_value(units)
+    if isinstance(value, Series):
+        value = value.to(units) if units and value.units else value
+        value, units = value.values, units or value.units or ""
+    if hasattr(value, "columns") and hasattr(value, "items"):
+        value = dict(value.items())
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            own = uncertainty.get(key) if isinstance(uncertainty, Mapping) else None
+            yield from ledger_lines(f"{name}.{key}", item, units, own)
+        return
+    if isinstance(value, dt.timedelta):
+        value = np.timedelta64(value)
+    array = _as_array(value)
+    if array.dtype.kind == "m":
+        value, units = (array := array / SECOND), "s"
+    if array.size > LONGEST_ARRAY and array.dtype.kind in "biufM":
+        yield from _summary(name, array, units)
+    else:
+        yield {
+            "name": name,
+            "value": plain(value),
+            "units": units,
+            "uncertainty": plain(uncertainty),
+        }
+
+
+def plain(value: Any) -> Any:
+    """Lists, numbers and text; None for what is not finite."""
+    if value is None or value is np.ma.masked:
+        return None
+    if isinstance(value, np.datetime64 | dt.date):
+        return None if value != value else iso(parse_time(value))
+    if isinstance(value, np.timedelta64):
+        return plain(value / SECOND)
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, int | np.integer):
+        return int(value)
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, complex | np.complexfloating):
+        return {"real": plain(value.real), "imag": plain(value.imag)}
+    if isinstance(value, str | bytes):
+        return str(value) if isinstance(value, str) else value.decode(errors="replace")
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if hasattr(value, "__array__"):
+        array = np.asanyarray(value)
+        return [plain(item) for item in array] if array.ndim else plain(array[()])
+    raise TypeError(f"export() takes numbers, times, text, arrays and dicts, not {type(value)}")
+
+
+def echo(name: str, value: Any, units: str, uncertainty: Any) -> str:
+    """How a notebook prints a ledger line: rounded, then in full."""
+    full = f"   [{value!r}]" if isinstance(value, float) else ""
+    return f"{name} = {written(value, uncertainty, units)}{full}"
+
+
+def _as_array(value: Any) -> np.ndarray[Any, Any]:
+    if np.ma.isMaskedArray(value) and value.dtype.kind in "biuf":
+        return np.asarray(np.where(np.ma.getmaskarray(value), np.nan, value))
+    try:
+        return np.asarray(value)
+    except ValueError:
+        return np.asarray(None)
+
+
+def _summary(name: str, array: np.ndarray[Any, Any], units: str) -> Iterator[dict[str, Any]]:
+    valid = array[np.isfinite(array)]
+    yield from ledger_lines(name, {"shape": array.shape, "valid": valid.size}, "", None)
+    if valid.size:
+        statistics = {"min": valid.min(), "max": valid.max()}
+        if array.dtype.kind != "M":
+            statistics |= {
+                "mean": valid.mean(dtype=float),
+                "median": np.median(valid.astype(float)),
+            }
+        yield from ledger_lines(name, statistics, units, None)

@@ -1,0 +1,89 @@
+"""The sandboxes of a runtime: one for each session, started on demand and reclaimed when idle."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from helioai.tasks import Task
+from helioai_analysis.sandbox.confinement import Cell
+from helioai_analysis.sandbox.launch import WarmParent, choose_isolation, start_alone
+from helioai_analysis.sandbox.process import SandboxProcess
+from helioai_analysis.settings import AnalysisSettings
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+READ_ONLY_FOLDERS = ("data", "library")
+
+
+@dataclass
+class Slot:
+    process: SandboxProcess | None = None
+    applied: list[tuple[int, str]] = field(default_factory=list)
+    """The number and code of the steps whose variables the process holds."""
+    last_used: float = 0.0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def clear(self) -> None:
+        if self.process:
+            self.process.close()
+        self.process, self.applied = None, []
+
+
+class Sandboxes:
+    def __init__(self, runtime: Runtime) -> None:
+        self.settings = AnalysisSettings.load()
+        self.isolation = choose_isolation(self.settings.sandbox)
+        self._parent = WarmParent() if self.isolation == "landlock" else None
+        self._slots: dict[Path, Slot] = {}
+        self._closed = threading.Event()
+        threading.Thread(target=self._reclaim, daemon=True).start()
+
+    @contextmanager
+    def slot(self, workspace: Path) -> Iterator[Slot]:
+        """A session's slot, held against other threads."""
+        slot = self._slots.setdefault(workspace, Slot())
+        with slot.lock:
+            # Without its folder, the session was deleted and this is a new one of the same name.
+            if slot.process and not (slot.process.alive and (workspace / "work").is_dir()):
+                slot.clear()
+            try:
+                yield slot
+            finally:
+                slot.last_used = time.monotonic()
+
+    def start(self, workspace: Path, task: Task) -> SandboxProcess:
+        """A new process that reads the workspace's data and writes only in its `work` folder."""
+        for name in (*READ_ONLY_FOLDERS, "work"):
+            (workspace / name).mkdir(parents=True, exist_ok=True)
+        cell = Cell(
+            self.isolation,
+            [str(workspace / name) for name in READ_ONLY_FOLDERS],
+            str(workspace / "work"),
+            self.settings.sandbox_memory_mb,
+            self.settings.sandbox_file_mb,
+        )
+        connection = self._parent.connect(cell) if self._parent else start_alone(cell)
+        return SandboxProcess(connection, self.settings.sandbox_processes, task)
+
+    def close(self) -> None:
+        self._closed.set()
+        for slot in list(self._slots.values()):
+            slot.clear()
+        if self._parent:
+            self._parent.close()
+
+    def _reclaim(self) -> None:
+        idle_s = self.settings.sandbox_idle
+        while not self._closed.wait(idle_s / 4):
+            for slot in list(self._slots.values()):
+                if slot.lock.acquire(blocking=False):
+                    if time.monotonic() - slot.last_used > idle_s:
+                        slot.clear()
+                    slot.lock.release()

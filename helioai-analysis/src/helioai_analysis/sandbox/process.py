@@ -1,0 +1,169 @@
+"""The host's end of one sandboxed process. Nothing that comes from it is trusted."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import threading
+import time
+from typing import Any
+
+import psutil
+from pydantic import Base64Bytes, BaseModel, ValidationError
+
+from helioai import HelioAIError
+from helioai.errors import Cancelled
+from helioai.records import Method
+from helioai.tasks import POLL_S, Task
+from helioai_analysis.sandbox import channel
+from helioai_analysis.sandbox.launch import Connection
+
+START_TIMEOUT_S = 120.0
+_KILL_GRACE_S = 1.0
+
+
+class SandboxError(HelioAIError):
+    """The sandbox could not be started."""
+
+
+class Exported(BaseModel):
+    name: str
+    value: Any
+    units: str
+    uncertainty: Any
+    method: Method | None = None
+    datasets: list[str] | None = None
+
+
+class Picture(BaseModel):
+    png: Base64Bytes
+    pdf: Base64Bytes
+
+
+class Report(BaseModel):
+    """What a step did."""
+
+    error: str | None = None
+    role: str | None = None
+    stdout: str = ""
+    values: list[Exported] = []
+    figures: list[Picture] = []
+    datasets: list[str] = []
+    methods: list[Method] = []
+    warnings: list[str] = []
+    cards: list[str] = []
+    recipes: list[str] = []
+    holder: int = 0
+    """The process that now holds the session's variables."""
+
+
+class SandboxProcess:
+    """`alive` turns False once the variables are lost; the steps must then be replayed."""
+
+    def __init__(self, connection: Connection, max_processes: int, task: Task) -> None:
+        self.alive = True
+        self._connection = connection
+        self._forking = connection.pid is None
+        self._max_processes = max_processes
+        self._top: psutil.Process | None = None
+        # Bounded, so that code which floods the pipe cannot fill the host's memory.
+        self._inbox: queue.Queue[Any] = queue.Queue(maxsize=2)
+        threading.Thread(target=self._listen, daemon=True).start()
+        try:
+            self._top = psutil.Process(connection.pid or self._greeting("keeper", task))
+            self._holder = self._greeting("holder", task)
+        except BaseException:
+            self.close()
+            raise
+
+    def run(self, request: dict[str, Any], timeout_s: float, task: Task) -> Report:
+        try:
+            with contextlib.suppress(OSError):
+                channel.send(self._connection.requests, request)
+            report = self._watch(timeout_s, task)
+        except (Cancelled, KeyboardInterrupt):
+            self._abort("")
+            raise
+        if self.alive and self._forking:
+            self._holder = report.holder
+            self._kill(spare=self._holder)
+        elif report.error:
+            self.close()
+        return report
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._kill()
+            self._connection.close()
+
+    def _watch(self, timeout_s: float, task: Task) -> Report:
+        deadline = time.monotonic() + timeout_s
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self._report(POLL_S)
+            task.check()
+            if time.monotonic() > deadline:
+                return self._abort(
+                    f"The step was stopped after {timeout_s:g} s; do less, or raise its timeout."
+                )
+            # The holder, or bubblewrap's own two, are not the step's doing.
+            if len(self._processes()) > self._max_processes + 2:
+                self.close()
+                return Report(error=f"The step started over {self._max_processes} processes.")
+
+    def _report(self, wait_s: float) -> Report:
+        try:
+            return Report.model_validate(self._inbox.get(timeout=wait_s))
+        except ValidationError:
+            self.close()
+            return Report(error="The step's process ended before it finished.")
+
+    def _abort(self, why: str) -> Report:
+        """Kill the step and keep the process that it was forked from, if that can be done."""
+        if self._forking:
+            self._kill(spare=self._holder)
+            with contextlib.suppress(queue.Empty):
+                if (report := self._report(_KILL_GRACE_S)).error:
+                    return Report(error=why, stdout=report.stdout, holder=self._holder)
+        self.close()
+        return Report(error=why)
+
+    def _greeting(self, key: str, task: Task) -> int:
+        deadline = time.monotonic() + START_TIMEOUT_S
+        message = {"error": "it did not answer"}
+        while time.monotonic() < deadline:
+            task.check()
+            with contextlib.suppress(queue.Empty):
+                message = self._inbox.get(timeout=POLL_S) or {"error": "its process ended"}
+                break
+        if key not in message:
+            raise SandboxError(
+                f"The sandbox did not start ({message.get('error')}); check that `python -m "
+                "helioai_analysis.sandbox.interpreter` runs, or change HELIOAI_SANDBOX."
+            )
+        return int(message[key])
+
+    def _listen(self) -> None:
+        message: Any = True
+        while self.alive and message is not None:
+            try:
+                message = channel.receive(self._connection.replies)
+            except (EOFError, OSError):
+                message = None
+            with contextlib.suppress(queue.Full):
+                self._inbox.put_nowait(message)
+        os.close(self._connection.replies)
+
+    def _processes(self) -> list[psutil.Process]:
+        try:
+            return self._top.children(recursive=True) if self._top else []
+        except psutil.Error:
+            return []
+
+    def _kill(self, spare: int = 0) -> None:
+        for process in self._processes():
+            if process.pid != spare:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()

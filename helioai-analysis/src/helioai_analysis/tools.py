@@ -1,0 +1,114 @@
+"""The tools of the sandbox and the recipe library.
+
+Their work is imported on use: it needs numpy, and the first request to a model must not wait.
+"""
+
+from __future__ import annotations
+
+import json
+import pprint
+from pathlib import Path
+from typing import Any
+
+from helioai import ToolContext, tool
+from helioai.jsonable import JsonObject
+
+
+@tool(everyday=True)
+def run_python(context: ToolContext, code: str, timeout: float | None = None) -> Any:
+    """Run Python in a sandbox with no network.
+
+    Variables last from step to step; a failed step changes nothing. Figures left open are kept.
+    Defined: np, plt, load_data(key) -> Series (.time datetime64, .values with NaN for missing,
+    .units, .frame, .columns, .between(start, stop), .to(units)),
+    export(name, value, units=, uncertainty=), plot_series(*series), magnitude(vector),
+    interp_to(series, times), transform_coords(series, frame), clean(values, fill),
+    run_recipe(name, inputs, params), param_card(key), document_method(name, reference, method).
+    scipy can be imported.
+
+    Args:
+        timeout: Seconds.
+    """
+    from helioai_analysis.steps import run_step
+
+    return run_step(context, code, timeout)
+
+
+@tool(everyday=True)
+def run_recipe(
+    context: ToolContext,
+    name: str,
+    inputs: dict[str, Any] | None = None,
+    params: dict[str, Any] | None = None,
+) -> Any:
+    """Run a cited method. Its results are exported and its figure is kept.
+
+    Args:
+        inputs: Role (B, V, N, T, flux) to dataset key, or to the x, y, z keys of a vector. To state
+            what the data does not: {"key":, "units":, "frame":}.
+        params: As list_recipes gives them, such as {"shock_time": "2020-01-01T12:00:00"}.
+    """
+    from helioai_analysis.library import Libraries
+    from helioai_analysis.steps import run_step
+
+    context.runtime.service(Libraries).current().get(name)
+    arguments = [f"    {json.dumps(name)},"]
+    for keyword, value in (("inputs", inputs), ("params", params)):
+        if value:
+            text = pprint.pformat(
+                json.loads(json.dumps(value), parse_constant=str), sort_dicts=False
+            )
+            arguments.append(f"    {keyword}={text},".replace("\n", "\n" + " " * 11))
+    return run_step(context, "\n".join(["run_recipe(", *arguments, ");"]), recipe=name)
+
+
+@tool(everyday=True, read_only=True)
+def list_recipes(context: ToolContext, name: str | None = None, full: bool = False) -> JsonObject:
+    """List the cited methods; with `name`, one's inputs, parameters, outputs and reference.
+
+    Args:
+        full: Describe all in full. Long.
+    """
+    from helioai_analysis.library import Libraries
+
+    library = context.runtime.service(Libraries).current()
+    recipes = [library.get(name)] if name else library.recipes.values()
+    described = [recipe.describe() for recipe in recipes]
+    if not (name or full):
+        described = [
+            {
+                "name": one["name"],
+                "summary": one["summary"],
+                "inputs": list(one["inputs"]),
+                "params": list(one["params"]),
+                "reference": one["reference"],
+            }
+            for one in described
+        ]
+    return {"recipes": described}
+
+
+@tool(read_only=True)
+def load_recipe(context: ToolContext, name: str) -> JsonObject:
+    """A recipe's declaration and source."""
+    from helioai_analysis.library import Libraries
+
+    library = context.runtime.service(Libraries).current()
+    return library.get(name).describe() | {"source": library.source_of(name)}
+
+
+@tool(read_only=True)
+def export_notebook(context: ToolContext, bundle: bool = False) -> JsonObject:
+    """Write the session as a notebook that runs without HelioAI, in its workspace.
+
+    Args:
+        bundle: Put all the data beside it, so that it runs offline.
+    """
+    from helioai_analysis.notebook.export import export_session
+
+    session = context.session
+    path: Path = session.workspace / "export" / f"helioai_{session.id}.ipynb"
+    return {"path": export_session(session, path, bundle)}
+
+
+TOOLS = (list_recipes, run_recipe, run_python, load_recipe, export_notebook)
