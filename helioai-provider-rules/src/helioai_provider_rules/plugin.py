@@ -1,1 +1,22 @@
-"""Announces what this package offers."""
+"""Announces the provider `rules`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from helioai import hookimpl
+
+if TYPE_CHECKING:
+    from helioai.providers import Provider, ProviderSpec
+
+
+@hookimpl
+def helioai_providers() -> list[ProviderSpec]:
+    from helioai.providers import ProviderSpec
+
+    def create() -> Provider:
+        from helioai_provider_rules.provider import Rules
+
+        return Rules()
+
+    return [ProviderSpec("rules", "Fixed rules; no model and no key", create, fallback=True)]

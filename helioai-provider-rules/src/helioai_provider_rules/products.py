@@ -1,0 +1,174 @@
+"""Finding products for a quantity, and trying them in turn until one has data."""
+
+from __future__ import annotations
+
+import dataclasses
+import datetime as dt
+from dataclasses import dataclass, field
+
+from helioai import ProviderError
+from helioai.jsonable import JsonObject
+from helioai_provider_rules.dates import When
+from helioai_provider_rules.script import Declined, Request, Script, call
+from helioai_provider_rules.words import Words, phrase
+
+HITS = 40
+MOST_TRIES = 24
+_LEAST_SAMPLES = 10
+_GOOD_COVERAGE_PCT = 50
+# A mission's whole coverage stands in for a missing date only if it is this short.
+_SHORT_MISSION_DAYS = 2
+_IONS = ("proton", "ion", None)
+_PLASMA = ("velocity", "density", "temperature", "thermal_speed")
+_PHYSICAL_FRAMES = ("GSE", "GSM", "RTN")
+
+
+@dataclass(frozen=True)
+class Need:
+    quantity: str
+    shape: str = "any"
+    species: str | None = None
+    frame: str | None = None
+
+    def __str__(self) -> str:
+        vector = "vector" if self.shape == "vector" else None
+        parts = (self.species, self.quantity.replace("_", " "), vector, self.frame)
+        return " ".join(filter(None, parts))
+
+
+@dataclass
+class Supply:
+    """The products that might meet a need, best first. Three ids are a vector's components."""
+
+    need: Need
+    waiting: list[tuple[str, ...]]
+    fetched: list[list[JsonObject]] = field(default_factory=list)
+    """The datasets of candidates that had data; the first is the one in use."""
+    failures: list[JsonObject] = field(default_factory=list)
+
+    @property
+    def keys(self) -> str | list[str]:
+        keys = [dataset["key"] for dataset in self.fetched[0]]
+        return keys if len(keys) > 1 else keys[0]
+
+    @property
+    def satisfied(self) -> bool:
+        return bool(self.fetched) and _coverage(self.fetched[0]) >= _GOOD_COVERAGE_PCT
+
+    def why_empty(self, mission: str, when: When) -> str:
+        broken = [f for f in self.failures if f.get("reason") in ("unreachable", "timeout")]
+        if broken or len(self.failures) == 1:
+            return str((broken or self.failures)[0]["error"])
+        tried = f"none of the {len(self.failures)} products that I tried has data for"
+        return (
+            f"For the {self.need} of {mission}, {tried if self.failures else 'no product covers'} "
+            f"{when}; check the date, or try another interval or mission."
+        )
+
+
+def find(
+    mission: str, needs: dict[str, Need], when: When | None, words: Words
+) -> Script[tuple[dict[str, Supply], When]]:
+    """Candidates for each need, and the interval. Instruments that the question names are taken."""
+    asked = {
+        role: dataclasses.replace(need, species="proton")
+        if need.species is None and need.quantity in _PLASMA
+        else need
+        for role, need in needs.items()
+    }
+    queries = [f"{mission} {need}" for need in asked.values()]
+    interval = when.as_arguments() if when else {}
+    found = yield from call("search_parameters", queries=queries, top_k=HITS, **interval)
+    hits = {
+        role: [hit for hit in result["hits"] if _fits(hit, need, when)]
+        for (role, need), result in zip(asked.items(), found["results"], strict=True)
+    }
+    every = [hit for some in hits.values() for hit in some]
+    instruments = {hit["instrument"] for hit in every if hit.get("instrument")}
+    named = {name for name in sorted(instruments) if words.take(phrase(name))}
+    supplies = {}
+    for role, some in hits.items():
+        chosen = [hit for hit in some if hit.get("instrument") in named] or some
+        supplies[role] = Supply(needs[role], _candidates(chosen, needs[role]))
+    return supplies, when or _whole_coverage(every)
+
+
+def fetch(supplies: list[Supply], when: When) -> Script[None]:
+    """Try one product of each supply, then two, then four, until each has data or none is left."""
+    batch = 1
+    while trying := [
+        (supply, ids)
+        for supply in supplies
+        if not supply.satisfied
+        for ids in supply.waiting[:batch]
+    ]:
+        results = iter(
+            (
+                yield [
+                    Request("get_timeseries", {"param_id": one, **when.as_arguments()})
+                    for _, ids in trying
+                    for one in ids
+                ]
+            )
+        )
+        down = set()
+        for supply, ids in trying:
+            supply.waiting.remove(ids)
+            datasets = [next(results) for _ in ids]
+            if failure := next((one for one in datasets if "error" in one), None):
+                supply.failures.append(failure)
+                if failure.get("reason") in ("unreachable", "timeout"):
+                    down.add(_archive(ids))
+            else:
+                supply.fetched.append(datasets)
+                supply.fetched.sort(key=lambda one: -min(_coverage(one), _GOOD_COVERAGE_PCT))
+        for supply in supplies:
+            supply.waiting = [ids for ids in supply.waiting if _archive(ids) not in down]
+        batch *= 2
+
+
+def require(supply: Supply, mission: str, when: When) -> None:
+    if not supply.fetched:
+        raise ProviderError(supply.why_empty(mission, when))
+
+
+def _fits(hit: JsonObject, need: Need, when: When | None) -> bool:
+    span_s = (when.stop - when.start).total_seconds() if when else float("inf")
+    is_vector = hit.get("shape") in ([3], [4]) or "vector" in hit
+    same_species = hit.get("species") in (_IONS if need.species in _IONS else [need.species])
+    return (
+        hit.get("quantity") == need.quantity
+        and (same_species or need.species is None)
+        and hit.get("cadence_s", 0) * _LEAST_SAMPLES <= max(span_s, 60)
+        and need.frame in (None, hit.get("frame"))
+        and (need.shape != "vector" or (is_vector and "frame" in hit))
+        and (need.shape != "scalar" or not ("shape" in hit or "component" in hit))
+        and ("component" not in hit or "vector" in hit)
+    )
+
+
+def _candidates(hits: list[JsonObject], need: Need) -> list[tuple[str, ...]]:
+    if need.shape == "vector":
+        # A spacecraft's own frame is a last resort: no other instrument's data can join it.
+        hits = sorted(hits, key=lambda hit: hit["frame"] not in _PHYSICAL_FRAMES)
+    first = [tuple(hit.get("vector") or [hit["id"]]) for hit in hits]
+    twins = [(twin,) for hit in hits if "vector" not in hit for twin in hit.get("twins", [])]
+    return list(dict.fromkeys([*first[:MOST_TRIES], *twins[:2]]))
+
+
+def _whole_coverage(hits: list[JsonObject]) -> When:
+    if hits and all("start" in hit and "stop" in hit for hit in hits):
+        times = [
+            dt.datetime.fromisoformat(h[end].rstrip("Z")) for h in hits for end in ("start", "stop")
+        ]
+        if dt.timedelta() < max(times) - min(times) <= dt.timedelta(days=_SHORT_MISSION_DAYS):
+            return When(min(times), max(times))
+    raise Declined("The question gives no date.")
+
+
+def _coverage(datasets: list[JsonObject]) -> float:
+    return float(min(dataset["quality"]["coverage_pct"] for dataset in datasets))
+
+
+def _archive(ids: tuple[str, ...]) -> str:
+    return ids[0].partition("/")[0]
