@@ -1,0 +1,117 @@
+"""The commands and their options. Each imports its work when it runs, for a quick `--help`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from helioai.commands import runtime_of
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else on stdout.")]
+SessionId = Annotated[
+    str | None, typer.Option("--session", metavar="ID", help="Continue this session, or create it.")
+]
+
+
+def ask(
+    context: typer.Context,
+    question: Annotated[list[str] | None, typer.Argument(metavar="[QUESTION]")] = None,
+    as_json: Json = False,
+    session_id: SessionId = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Pick an earlier session.")] = False,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME", help="See `helioai plugins`.")
+    ] = None,
+) -> None:
+    """Answer a question, or open the prompt. The word `ask` can be left out.
+
+    With no question and stdin piped, each line is a question.
+    """
+    from helioai_iface_cli.asking import ask_all, choose_session
+
+    if resume and session_id is not None:
+        raise typer.BadParameter("give --session or --resume, not both.")
+    runtime = runtime_of(context)
+    session = choose_session(runtime) if resume else runtime.session(session_id)
+    raise typer.Exit(ask_all(session, " ".join(question) if question else None, provider, as_json))
+
+
+history = typer.Typer(help="List sessions, or delete one.")
+
+
+@history.callback(invoke_without_command=True)
+def list_sessions(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        from helioai_iface_cli.listings import show_history
+
+        show_history(runtime_of(context), as_json)
+
+
+@history.command()
+def delete(
+    context: typer.Context, session_id: Annotated[str, typer.Argument(metavar="ID")]
+) -> None:
+    """Delete a session with its data and figures."""
+    session = runtime_of(context).find_session(session_id)
+    session.delete()
+    print(f"Deleted session {session.id}.")
+
+
+def tool(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Leave out to list the tools.")] = None,
+    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="- reads stdin.")] = "{}",
+    session_id: SessionId = None,
+) -> None:
+    """Call one tool with no model, and print its result as JSON."""
+    from helioai_iface_cli.direct import call_and_print
+
+    session = runtime_of(context).session(session_id)
+    text = sys.stdin.buffer.read() if arguments == "-" else arguments
+    raise typer.Exit(call_and_print(session, name, text, announce=session_id is None))
+
+
+def search(
+    context: typer.Context,
+    words: list[str],
+    top_k: Annotated[int, typer.Option("--top-k", "-n", help="How many products to show.")] = 10,
+    provider: Annotated[str | None, typer.Option(help="Only this source, such as cda.")] = None,
+    start: Annotated[str | None, typer.Option(help="Only products that cover this time...")] = None,
+    stop: Annotated[str | None, typer.Option(help="...up to this one.")] = None,
+    region: Annotated[str | None, typer.Option(help="A SPASE region.")] = None,
+    measurement_type: Annotated[str | None, typer.Option(help="A SPASE measurement type.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the products that best match some words."""
+    from helioai_iface_cli.direct import search_and_print
+
+    arguments = {
+        "query": " ".join(words),
+        "top_k": top_k,
+        "provider": provider,
+        "start": start,
+        "stop": stop,
+        "region": region,
+        "measurement_type": measurement_type,
+    }
+    search_and_print(runtime_of(context).session(), arguments, as_json)
+
+
+def plugins(context: typer.Context, as_json: Json = False) -> None:
+    """List the plugins, their versions and what each offers."""
+    from helioai_iface_cli.listings import show_plugins
+
+    show_plugins(runtime_of(context), as_json)
+
+
+def doctor(
+    context: typer.Context,
+    online: Annotated[bool, typer.Option("--online", help="Also try the archives.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the settings, storage, provider, plugins, index and sandbox."""
+    from helioai_iface_cli.doctor import examine_and_print
+
+    raise typer.Exit(examine_and_print(lambda: runtime_of(context), online, as_json))

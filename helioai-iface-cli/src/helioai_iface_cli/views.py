@@ -1,0 +1,93 @@
+"""Showing events: the answer goes to stdout, and the steps that lead to it to stderr."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from helioai import events
+from helioai.jsonable import JsonObject, dumps
+from helioai_iface_cli.output import harmless, one_line
+
+_WIDTH = 200
+
+
+class View:
+    """Plain lines, for pipes and logs."""
+
+    def __init__(self) -> None:
+        self.figures: list[str] = []
+        self.ran_steps = False
+        self._progress = ""
+
+    def show(self, event: events.Event) -> None:
+        match event:
+            case events.ToolCall(name=name, arguments=arguments):
+                self.activity(f"→ {name} {_brief(arguments)}")
+            case events.ToolResult(result={"error": error}):
+                self.activity(f"  ✗ {error}")
+            case events.ToolResult(result=result) if outcome := _outcome(result):
+                self.activity(f"  ✓ {outcome}")
+            case events.Progress():
+                self.progress(event)
+            case events.Artifact(kind="image", path=str(path)):
+                self.figures.append(path)
+            case events.Artifact(kind="parameter_card", details=dict(card)):
+                self.activity(f"  {card['param_id']}: {card['description']} [{card['units']}]")
+            case events.Artifact(kind="code"):
+                self.ran_steps = True
+            case events.ReplyDelta():
+                self.delta(event)
+            case events.Reply(text=text):
+                self.reply(harmless(text))
+            case events.Error(message=message):
+                self.close()
+                print(harmless(message), file=sys.stderr)
+            case events.Done():
+                self.close()
+                self._finish(event)
+
+    def activity(self, line: str) -> None:
+        print(one_line(line, _WIDTH), file=sys.stderr)
+
+    def progress(self, event: events.Progress) -> None:
+        if event.message != self._progress:
+            self._progress = event.message
+            self.activity(f"  {event.message}")
+
+    def delta(self, event: events.ReplyDelta) -> None:
+        """A pipe gets the final answer only."""
+
+    def reply(self, text: str) -> None:
+        print(text, flush=True)
+
+    def close(self) -> None:
+        """Take away whatever is drawn live."""
+
+    def _finish(self, done: events.Done) -> None:
+        if self.figures:
+            print("".join(f"\nFigure: {path}" for path in self.figures), flush=True)
+        if done.status == "cancelled":
+            print(f"Stopped. What was done is kept in session {done.session_id}.", file=sys.stderr)
+
+
+class JsonView(View):
+    def show(self, event: events.Event) -> None:
+        print(dumps(event.to_json()), flush=True)
+
+
+def _brief(arguments: JsonObject) -> str:
+    def text(value: Any) -> str:
+        return value if isinstance(value, str) else dumps(value)
+
+    return " ".join(f"{name}={one_line(text(value), 90)}" for name, value in arguments.items())
+
+
+def _outcome(result: JsonObject) -> str:
+    if {"key", "n_points", "missing_pct"} <= result.keys():
+        label = " (synthetic)" if result.get("synthetic") else ""
+        return (
+            f"{result['key']}{label}: {result['n_points']} points, {result['missing_pct']}% missing"
+        )
+    exports = result.get("exports")
+    return f"exported {', '.join(exports)}" if exports and isinstance(exports, dict) else ""

@@ -1,0 +1,66 @@
+"""Following a turn or a tool call from the terminal, and stopping it with Ctrl-C."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from helioai.events import Done, Progress
+from helioai.jsonable import JsonObject
+from helioai.session import Session
+from helioai.turn import Turn
+from helioai_iface_cli.views import JsonView, View
+
+EXIT_CODES = {"ok": 0, "failed": 1, "cancelled": 130}
+
+
+def run_turn(
+    session: Session, question: str, provider: str | None, as_json: bool
+) -> tuple[int, View]:
+    """Show a turn to its end; returns the exit code, and the view that saw it."""
+    turn = Turn(session, question, provider)
+    with _first_interrupt_calls(turn.cancel), _view(as_json) as view:
+        for event in turn:
+            view.show(event)
+    assert isinstance(event, Done)
+    return EXIT_CODES[event.status], view
+
+
+def run_tool(session: Session, name: str, arguments: JsonObject) -> JsonObject:
+    """Call a tool, showing its progress on stderr."""
+    with (
+        _view(as_json=False) as view,
+        session.listening(lambda event: view.show(event) if isinstance(event, Progress) else None),
+    ):
+        return session.call_tool(name, arguments)
+
+
+@contextmanager
+def _view(as_json: bool) -> Iterator[View]:
+    view = JsonView() if as_json else View()
+    if not as_json and sys.stderr.isatty():
+        # rich is slow to import, and a pipe has no use for it.
+        from helioai_iface_cli.live import LiveView
+
+        view = LiveView()
+    try:
+        yield view
+    finally:
+        view.close()
+
+
+@contextmanager
+def _first_interrupt_calls(stop: Callable[[], None]) -> Iterator[None]:
+    """The first Ctrl-C stops the work in good order; a second one interrupts as usual."""
+
+    def interrupted(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stop()
+
+    before = signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
