@@ -19,7 +19,7 @@ class Input:
     """Marks a data argument: `B: Annotated[Series, Input("magnetic_field", "nT", "vector")]`."""
 
     quantity: str
-    """A name from `helioai_series.vocabulary`, such as `magnetic_field` or `density`."""
+    """A name from `helioai_series.vocabulary`, such as `magnetic_field` or `density`; or `any`."""
     units: str | None = None
     """The data arrives in these units; None takes it as it is."""
     shape: Literal["scalar", "vector", "any"] = "any"

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import math
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from helioai_series.declarations import Input, Interval, Output, Param, Result, Time
-from helioai_series.door import admit
+from helioai_series.door import POSITION, admit
 from helioai_series.errors import InputError
 from helioai_series.times import parse_interval, parse_time
 
-_KINDS = {Time: "time", Interval: "interval", float: "number", int: "integer", bool: "flag"}
+_KINDS = {
+    Time: "time",
+    Interval: "interval",
+    float: "number",
+    int: "integer",
+    bool: "flag",
+    list[Time]: "times",
+    list[Interval]: "intervals",
+    list[float]: "numbers",
+}
 
 
 @dataclass(frozen=True)
@@ -35,17 +45,27 @@ class Recipe:
         return self.function.__name__
 
     def __call__(self, *args: Any, **kwargs: Any) -> Result:
+        signature = inspect.signature(self.function)
+        undeclared = {name for name, need in self.inputs.items() if need is POSITION}
+        extra = {name: kwargs.pop(name) for name in undeclared if name in kwargs}
         try:
-            bound = inspect.signature(self.function).bind(*args, **kwargs).arguments
+            bound = signature.bind_partial(*args, **kwargs).arguments | extra
+            given = {name: value for name, value in bound.items() if value is not None}
+            signature.bind(**{name: given[name] for name in given.keys() - undeclared})
         except TypeError as error:
             raise InputError(
                 f"{self.name}: {error}; its inputs are {', '.join(self.inputs) or 'none'} "
                 f"and its parameters {', '.join(self.params) or 'none'}."
             ) from None
-        given = {name: value for name, value in bound.items() if value is not None}
         data, notes = admit({r: given[r] for r in self.inputs if r in given}, self.inputs)
         params = {n: _coerced(n, given[n], self.params[n][0]) for n in self.params if n in given}
-        result = self.function(**data, **params)
+        result = self.function(**{r: data[r] for r in data.keys() - undeclared}, **params)
+        if not isinstance(result, Result):
+            raise TypeError(f"The recipe {self.name} must return a Result.")
+        if unknown := sorted(result.values.keys() - self.outputs.keys()):
+            raise TypeError(
+                f"The recipe {self.name} must declare the outputs {', '.join(unknown)}."
+            )
         values = {
             name: value
             if value.units is not None
@@ -71,6 +91,7 @@ class Recipe:
             "inputs": {
                 role: dataclasses.asdict(need) | {"required": optionality(role)["required"]}
                 for role, need in self.inputs.items()
+                if need is not POSITION
             },
             "params": {
                 name: _type_of(hint) | dataclasses.asdict(param) | optionality(name)
@@ -101,6 +122,11 @@ def recipe(
                 inputs[name] = mark
             else:
                 params[name] = hint, mark
+        vectors = [need for need in inputs.values() if need.shape == "vector"]
+        rotates = len(vectors) > 1 or any(need.frame for need in vectors)
+        placed = "position" in hints or any(need.quantity == "position" for need in vectors)
+        if rotates and not placed:
+            inputs["position"] = POSITION
         return Recipe(function, reference, outputs, aliases, inputs, params, check)
 
     return declare
@@ -129,6 +155,10 @@ def _type_of(hint: Any) -> dict[str, Any]:
 
 
 def _coerced(name: str, value: Any, hint: Any) -> Any:
+    if get_origin(hint) is list:
+        if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+            raise InputError(f"Bad {name}: Give a list.")
+        return [_coerced(name, item, get_args(hint)[0]) for item in value]
     try:
         if hint is Time:
             return parse_time(value)
@@ -137,11 +167,13 @@ def _coerced(name: str, value: Any, hint: Any) -> Any:
                 raise ValueError("Give [start, stop].")
             return parse_interval(*value)
         if hint is float:
+            if not math.isfinite(float(value)):
+                raise ValueError("Give a finite number.")
             return float(value)
         if hint is int:
-            if float(value) != int(value):
+            if not float(value).is_integer():
                 raise ValueError("Give a whole number.")
-            return int(value)
+            return int(float(value))
         if hint is bool and value not in (True, False):
             raise ValueError("Give true or false.")
         if get_origin(hint) is Literal and value not in get_args(hint):

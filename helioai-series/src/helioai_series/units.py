@@ -14,6 +14,16 @@ from helioai_series.errors import InputError
 # The radius by which the Wind, OMNI and SSCWeb positions are given.
 EARTH_RADIUS_KM = 6371.2
 
+_BOLTZMANN = 1.380649e-23
+_MASS_KG = {"proton": 1.67262192595e-27, "electron": 9.1093837139e-31, "alpha": 6.6446573450e-27}
+_KINDS = (
+    ("nT", "T", "G"),
+    ("km/s", "m/s"),
+    ("km", "Re", "Rsun", "AU"),
+    ("cm^-3", "m^-3"),
+    ("K", "eV", "keV"),
+)
+
 # Whole spellings, without spaces or braces. Case is ignored except where it tells units apart.
 _SPELLINGS = {
     "cm^-3": r"(?:#|1|n|no\.?|e|protons|ions|electrons|particles)?(?:/|per)(?:cc|cm\^?3)"
@@ -73,6 +83,34 @@ def convert(values: ArrayLike, source: str | None, target: str) -> NDArray[np.fl
         raise InputError(f"no units are stated, so they cannot be converted to {target!r}")
     have, want = (unit and (canonical(unit) or unit) for unit in (source, target))
     return array if have == want else array * _factor(have, want)
+
+
+def convertible(source: str | None, target: str) -> bool:
+    """Whether `convert` would succeed."""
+    have = canonical(source)
+    # The usual spellings are told apart without astropy, which is slow to import.
+    kinds = [next((kind for kind in _KINDS if unit in kind), None) for unit in (have, target)]
+    if all(kinds):
+        return kinds[0] is kinds[1]
+    try:
+        convert(1.0, source, target)
+    except InputError:
+        return False
+    return True
+
+
+def temperature_of(thermal_speed_km_s: ArrayLike, species: str = "proton") -> NDArray[np.float64]:
+    """In kelvin, from the most probable speed: T = m w² / 2k."""
+    speed = np.asarray(thermal_speed_km_s, dtype=np.float64) * 1e3
+    return _MASS_KG[species] * speed**2 / (2 * _BOLTZMANN)
+
+
+def how_to_state(label: str, example: str) -> str:
+    """The remedy for `units` or a `frame` that is absent, unknown or wrong."""
+    return (
+        f'if you know the {label}, give the input as {{"key": ..., "{label}": "{example}"}}, '
+        f'or in Python use series.replace({label}="{example}")'
+    )
 
 
 @cache

@@ -16,6 +16,11 @@ from helioai_series.series import Series
 # A stored magnitude is often the mean of |B|, somewhat above the magnitude of the mean.
 _MAGNITUDE_TOLERANCE = 0.15
 _COMPONENT = re.compile(r"(?<![a-z])[bvepr]?([xyz])(?:gs[em])?(?![a-z])", re.IGNORECASE)
+_ANGULAR = re.compile(
+    r"(?<![a-z])(?:theta|phi|lat|long?|latitude|longitude|azimuth|elevation|angle|deg|[en][-/][ws])"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def components(values: ArrayLike) -> NDArray[np.float64]:
@@ -33,6 +38,22 @@ def components(values: ArrayLike) -> NDArray[np.float64]:
                 return vector
         raise InputError("none of the four columns is the magnitude of the other three")
     raise InputError(f"a vector has three components, but the values have shape {array.shape}")
+
+
+def as_vector(series: Series) -> Series:
+    """The series as three Cartesian components; angles and spectra are refused."""
+    values = components(series.values) if series.values.ndim > 1 else None
+    if values is None:
+        raise InputError("a vector is needed, but it is a scalar; give all three components")
+    if any(_ANGULAR.search(column) for column in series.columns):
+        raise InputError(f"its columns ({', '.join(series.columns)}) hold angles, not x, y and z")
+    if any(axis.units for axis in series.axes):
+        raise InputError(f"its columns are steps of {series.axes[0].name}, not x, y and z")
+    if values.shape == series.values.shape:
+        return series
+    total_first = np.array_equal(values, series.values[:, 1:], equal_nan=True)
+    columns = series.columns[1:] if total_first else series.columns[:3]
+    return series.replace(values=values, columns=columns, axes=())
 
 
 def magnitude(vector: Series | ArrayLike) -> NDArray[np.float64]:
@@ -53,6 +74,11 @@ def stack(parts: Sequence[Series]) -> Series:
     letters = [found[1].lower() for part in parts if (found := _COMPONENT.search(part.name))]
     if len(letters) == 3 and letters != ["x", "y", "z"]:
         raise InputError(f"the components are given as {', '.join(letters)}, not as x, y, z")
+    if len({part.sha256 for part in parts}) < 3 and len({part.name for part in parts} - {""}) in (
+        1,
+        2,
+    ):
+        raise InputError("the same series is given for two of the components")
     first = parts[0]
     alike = [part if part.units == first.units else part.to(first.units or "") for part in parts]
     return first.replace(

@@ -1,0 +1,136 @@
+"""Vectors from one frame to another.
+
+The frames are those of Hapgood (1992), doi:10.1016/0032-0633(92)90012-D, and of Fränz & Harper
+(2002), doi:10.1016/S0032-0633(01)00119-2. GEI is of date (true equator and equinox).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helioai_series.ephemeris import SOLAR_POLE, Sky
+from helioai_series.errors import InputError
+from helioai_series.frames import canonical_frame
+from helioai_series.resample import interp_to
+from helioai_series.series import Series
+from helioai_series.times import SECOND
+from helioai_series.units import convert, convertible, how_to_state
+from helioai_series.vectors import as_vector
+
+_BLOCK_ROWS = 200_000
+_ECLIPTIC_POLE_2000 = np.array([0.0, -np.sin(0.40909260), np.cos(0.40909260)])
+
+
+def _along_x(x: Any, towards_z: Any) -> Any:
+    x, towards_z = np.broadcast_arrays(x, towards_z)
+    y = np.cross(towards_z, x)
+    axes = np.stack([x, y, np.cross(x, y)], axis=-2)
+    return axes / np.linalg.norm(axes, axis=-1, keepdims=True)
+
+
+def _along_z(z: Any, towards_x: Any) -> Any:
+    return _along_x(np.cross(np.cross(z, towards_x), z), z)
+
+
+_GEOCENTRIC: dict[str, Callable[[Sky], Any]] = {
+    "GEI": lambda sky: sky.equator_of_date,
+    "J2000": lambda sky: np.eye(3),
+    "GEO": lambda sky: sky.earth_fixed,
+    "GSE": lambda sky: _along_x(-sky.earth_km, sky.ecliptic_pole),
+    "GSM": lambda sky: _along_x(-sky.earth_km, sky.dipole),
+    "SM": lambda sky: _along_z(sky.dipole, -sky.earth_km),
+    "MAG": lambda sky: _along_z(sky.dipole, -sky.earth_fixed[:, 2]),
+}
+_HELIOCENTRIC: dict[str, Callable[[Sky], Any]] = {
+    "HEE": lambda sky: _along_x(sky.earth_km, sky.ecliptic_pole),
+    "HEEQ": lambda sky: _along_z(SOLAR_POLE, sky.earth_km),
+    "HCI": lambda sky: _along_z(SOLAR_POLE, np.cross(_ECLIPTIC_POLE_2000, SOLAR_POLE)),
+    "CARRINGTON": lambda sky: _along_z(SOLAR_POLE, sky.carrington_meridian),
+}
+FRAMES = (*_GEOCENTRIC, *_HELIOCENTRIC, "RTN")
+SUN_CENTRED = frozenset({*_HELIOCENTRIC, "RTN"})
+
+
+def transform_coords(series: Series, to_frame: str, position: Series | None = None) -> Series:
+    """A vector series in another frame: one of `FRAMES`.
+
+    RTN needs the spacecraft's `position`, in any other of them; one row stands for all times.
+    A series in units of length is a position, and moves its origin between the Earth and the Sun.
+    Any other is only rotated: the motion of a frame is not added to a velocity.
+    """
+    if not isinstance(series, Series):
+        raise InputError("transform_coords takes a Series, which knows its times and its frame")
+    if series.frame is None:
+        raise InputError(f"the data state no frame; {how_to_state('frame', 'GSE')}")
+    vector = as_vector(series)
+    source, target = canonical_frame(series.frame), canonical_frame(to_frame)
+    if source == target:
+        return vector.replace(frame=target)
+    for frame in (source, target):
+        if frame not in FRAMES:
+            raise InputError(f"the frame {frame} is not one of {', '.join(FRAMES)}")
+    is_position = convertible(series.units, "km")
+    if series.units is None and (source in SUN_CENTRED) != (target in SUN_CENTRED):
+        raise InputError(
+            "without units a position, whose origin must move, cannot be told from a field; "
+            + how_to_state("units", "nT")
+        )
+    where = None
+    if "RTN" in (source, target):
+        own = vector if is_position and source != "RTN" else None
+        where = _from_the_sun(own if position is None else position, vector)
+    km = float(convert(1.0, series.units, "km")) if is_position else None
+    values = np.empty_like(vector.values)
+    for start in range(0, len(vector), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        sky = Sky(vector.time[rows])
+        old, new = (
+            _axes(frame, sky, None if where is None else where[rows]) for frame in (source, target)
+        )
+        inertial = np.einsum("...ij,...i->...j", old, vector.values[rows])
+        if km and (shift := (target in SUN_CENTRED) - (source in SUN_CENTRED)):
+            inertial += shift * sky.earth_km / km
+        values[rows] = np.einsum("...ij,...j->...i", new, inertial)
+    columns = "RTN" if target == "RTN" else [f"{axis} {target}" for axis in "xyz"]
+    name = f"{series.name} in {target}" if series.name else ""
+    return vector.replace(values=values, frame=target, columns=tuple(columns), name=name)
+
+
+def position_at(position: Series, times: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    """The position at `times`, held for one step past either end. One row stands for all times."""
+    known = position.rows(position.complete)
+    if len(known) == 1 and len(position) == 1:
+        return np.repeat(known.values, len(times), axis=0)
+    if not len(known):
+        return np.full((len(times), 3), np.nan)
+    held = np.clip(times, known.time[0], known.time[-1])
+    near = np.abs(times - held) / SECOND <= (position.cadence_s or 0.0)
+    return np.where(near[:, None], interp_to(position, held).values, np.nan)
+
+
+def _axes(frame: str, sky: Sky, from_the_sun: Any) -> Any:
+    if frame == "RTN":
+        return _along_x(from_the_sun, SOLAR_POLE)
+    return (_GEOCENTRIC | _HELIOCENTRIC)[frame](sky)
+
+
+def _from_the_sun(position: Series | None, vector: Series) -> NDArray[np.float64]:
+    """The spacecraft's heliocentric position in J2000 axes, at the times of `vector`."""
+    if position is None:
+        raise InputError("RTN depends on where the spacecraft is; give that as `position`")
+    if canonical_frame(position.frame or "") == "RTN":
+        raise InputError("a position in RTN does not say where the spacecraft is; use HCI or GSE")
+    if not convertible(position.units, "km"):
+        raise InputError(f"the position needs units of length; {how_to_state('units', 'km')}")
+    position = as_vector(position).to("km")
+    there = position.replace(time=vector.time, values=position_at(position, vector.time))
+    if len(there) and not there.complete.any():
+        raise InputError("the position does not cover the times of the data")
+    inertial: NDArray[np.float64] = (
+        transform_coords(there, "J2000").values + Sky(there.time).earth_km
+    )
+    return inertial
