@@ -4,6 +4,7 @@ import pytest
 
 from helioai.runtime import Runtime
 from tests.support.archive import Archive
+from tests.support.chat import ChatServer
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +40,12 @@ def archive(own_folders, tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         yield server
         server.answering.set()
+
+
+@pytest.fixture
+def chat(own_folders, monkeypatch):
+    """Points the provider `compatible` at a server; add its replies to `script`."""
+    with ChatServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -66,6 +66,8 @@ class DatasetEntry(Entry):
     credit: dict[str, str] = field(default_factory=dict)
     refetch: str | None = None
     """`module:function` that gets the same data from `(param_id, start, stop)` in a notebook."""
+    refetch_arguments: list[Any] | None = None
+    """The arguments of `refetch`, if they are other than those."""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ class SettingsGroup(BaseSettings):
             name = prefix + field if field in cls.model_fields else field
             raise ConfigError(f"{name.upper()} is not valid: {problem['msg']}.") from None
         except SettingsError as error:
-            raise ConfigError(f"A {prefix}* setting is not valid JSON: {error}.") from None
+            field = next((name for name in cls.model_fields if f'"{name}"' in str(error)), "*")
+            raise ConfigError(f"{prefix}{field.upper()} is not valid JSON.") from None
         except (UnicodeDecodeError, OSError) as error:
             files = " and ".join(str(path) for path in settings_files() if path.exists())
             raise ConfigError(f"Cannot read {files} as UTF-8 text ({error}).") from None

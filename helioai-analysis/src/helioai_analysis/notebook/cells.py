@@ -125,7 +125,7 @@ class CellWriter:
                 continue
             self._loaded[entry.key] = entry
             module, _, function = self._loader(entry).partition(":")
-            arguments = [entry.param_id, entry.start, entry.stop]
+            arguments = entry.refetch_arguments or [entry.param_id, entry.start, entry.stop]
             if self._loader(entry) == _LOADER:
                 self.bundled.append(entry)
                 arguments = [f"{self._folder}/{entry.key}.npz"]

@@ -1,0 +1,28 @@
+import pytest
+
+from helioai import hookimpl
+from helioai.plugins import Plugins
+from helioai.runtime import Runtime
+from helioai.testing import ScriptedModel
+
+
+@pytest.fixture
+def bare():
+    """Makes a session in a runtime that has only a scripted model and the given tools."""
+    runtimes = []
+
+    def make(*replies, tools=()):
+        class Tools:
+            @hookimpl
+            def helioai_tools(self):
+                return tools
+
+        model, plugins = ScriptedModel(*replies), Plugins()
+        plugins.register(model, "scripted")
+        plugins.register(Tools(), "tools")
+        runtimes.append(Runtime(plugins=plugins))
+        return runtimes[-1].session("s"), model
+
+    yield make
+    for runtime in runtimes:
+        runtime.close()

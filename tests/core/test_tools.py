@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from helioai import Tool, ToolContext, tool
+from helioai.jsonable import dumps
+from helioai.prompt import SYSTEM_PROMPT
+
+
+@dataclass
+class Outcome:
+    title: str
+    ratio: float
+
+
+@tool()
+def label(
+    context: ToolContext, title: str, json: Literal["a", "b"] = "a", limit: int | None = None
+) -> Outcome:
+    """Label a
+    thing.
+
+    Args:
+        title: What to
+            call it.
+    """
+    return Outcome(f"{title}{json}{context.session.id}", float("nan"))
+
+
+def test_the_schema_comes_from_the_signature_and_docstring():
+    assert label.description == "Label a thing."
+    assert label.parameters == {
+        "type": "object",
+        "additionalProperties": False,
+        "required": ["title"],
+        "properties": {
+            "title": {"type": "string", "description": "What to call it."},
+            "json": {"type": "string", "enum": ["a", "b"], "default": "a"},
+            "limit": {"type": "integer"},
+        },
+    }
+
+
+def test_null_means_the_default_and_nan_never_reaches_json(bare):
+    session, _ = bare(tools=[label])
+    assert session.call_tool("label", {"title": "x", "json": None}) == {
+        "title": "xas",
+        "ratio": None,
+    }
+
+
+def test_the_dispatcher_describes_and_calls_the_other_tools(bare):
+    session, _ = bare(tools=[label])
+    (dispatcher,) = session.runtime.toolbox.schemas
+    assert "label" in dispatcher.description
+    assert session.call_tool("use_tool", {"name": "label"})["parameters"] == label.parameters
+    assert (
+        session.call_tool("use_tool", {"name": "label", "arguments": {"title": "y"}})["title"]
+        == "yas"
+    )
+
+
+def test_the_first_request_stays_small_however_many_tools_there_are(bare):
+    many = [Tool(label.function, f"tool_number_{i}", everyday=bool(i % 2)) for i in range(400)]
+    session, _ = bare(tools=many)
+    assert len(SYSTEM_PROMPT) + len(dumps(session.runtime.toolbox.schemas)) < 10_000
+    assert len(session.call_tool("use_tool", {})["tools"]) == 400
