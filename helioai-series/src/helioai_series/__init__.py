@@ -3,12 +3,16 @@
 A plain library: it needs nothing else of HelioAI, and exported notebooks embed its source.
 """
 
-from helioai_series.declarations import Input, Interval, Output, Param, Result, Time, Value
-from helioai_series.errors import InputError
-from helioai_series.recipes import Recipe, recipe
-from helioai_series.resample import interp_to
-from helioai_series.series import Axis, Origin, Series
-from helioai_series.vectors import magnitude
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from helioai_series.declarations import Input, Interval, Output, Param, Result, Time, Value
+    from helioai_series.errors import InputError
+    from helioai_series.recipes import Recipe, recipe
+    from helioai_series.resample import interp_to
+    from helioai_series.series import Axis, Origin, Series
+    from helioai_series.vectors import magnitude
 
 __all__ = [
     "Axis",
@@ -27,3 +31,17 @@ __all__ = [
     "magnitude",
     "recipe",
 ]
+
+_MODULES = ("errors", "declarations", "series", "vectors", "resample", "recipes")
+
+if not TYPE_CHECKING:
+    # Imported on first use, so that a search can read the vocabulary without waiting for numpy.
+    def __getattr__(name):
+        for module in _MODULES if name in __all__ else ():
+            if value := getattr(import_module(f"{__name__}.{module}"), name, None):
+                globals()[name] = value
+                return value
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

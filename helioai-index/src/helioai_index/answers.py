@@ -1,0 +1,64 @@
+"""What a model has said about datasets. It is kept apart from the index, and outlives it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from helioai.errors import StorageError
+from helioai.records import Product
+from helioai_index.labels import MEASUREMENT_TYPES, REGIONS
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A label is empty where the model was not confident."""
+
+    subject: str
+    name: str
+    measurement_type: str
+    region: str
+    model: str
+    reply: str = ""
+    """What it said, confident or not."""
+
+
+def subject_of(product: Product) -> tuple[str, str]:
+    """The id and name of what a product shares its labels with: its dataset, if it has one."""
+    if product.dataset:
+        return f"{product.provider}/{product.dataset}", product.dataset_name or product.dataset
+    return product.id, product.name
+
+
+def read_answers(path: Path) -> dict[str, Answer]:
+    """The latest answer for each subject."""
+    answers = {}
+    try:
+        text = path.read_text(encoding="utf-8") if path.exists() else ""
+        for line in text.split("\n"):
+            try:
+                fields = json.loads(line)
+            except ValueError:
+                # Blank, or cut short by an interruption: that subject is asked again.
+                continue
+            if fields.pop("format") != FORMAT:
+                raise ValueError("another version of HelioAI wrote it")
+            answer = Answer(**{name: str(value) for name, value in fields.items()})
+            if answer.measurement_type in ("", *MEASUREMENT_TYPES) and answer.region in (
+                "",
+                *REGIONS,
+            ):
+                answers[answer.subject] = answer
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise StorageError(f"Cannot read the answers in {path} ({error}); move it away.") from None
+    return answers
+
+
+def append_answers(path: Path, answers: Iterable[Answer]) -> None:
+    lines = [json.dumps({"format": FORMAT, **asdict(answer)}) for answer in answers]
+    with path.open("a", encoding="utf-8") as file:
+        file.write("".join(f"\n{line}" for line in lines))

@@ -1,0 +1,96 @@
+"""A product together with everything that the index works out about it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from helioai.records import Product
+from helioai_index.answers import Answer, subject_of
+from helioai_index.facets import Facets, dataset_summary, facets_of
+from helioai_index.labels import infer_measurement_type, infer_region, measurement_type_of
+from helioai_index.mission_finder import MissionFinder
+from helioai_index.missions import Assigner, Craft, instrument
+
+LABELS = ("measurement_type", "region")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    value: str = ""
+    origin: str = ""
+    """`published`, `rules` or `model`."""
+    disputed: str = ""
+    """What a model confidently said instead of the published value."""
+
+
+@dataclass(slots=True)
+class Entry:
+    product: Product
+    facets: Facets
+    craft: Craft
+    instrument: str
+    measurement_type: Label
+    region: Label
+    guest: bool
+    """It is another instrument's quantity, shipped along: a position in a plasma dataset, say."""
+    twins: tuple[str, ...] = ()
+    vector: tuple[str, ...] = ()
+
+
+def describe(products: Sequence[Product], answers: Mapping[str, Answer]) -> Iterator[Entry]:
+    assigner = Assigner(products)
+    datasets: dict[str, list[Product]] = defaultdict(list)
+    for product in products:
+        datasets[subject_of(product)[0]].append(product)
+    crafts = {key: assigner.craft(members[0]) for key, members in datasets.items()}
+    finder = MissionFinder({craft: () for craft in crafts.values() if craft.mission})
+    for key, members in datasets.items():
+        craft = _narrowed(crafts[key], members[0], finder)
+        yield from _describe_dataset(members, craft, answers.get(key))
+
+
+def _narrowed(craft: Craft, product: Product, finder: MissionFinder) -> Craft:
+    """A dataset filed under a whole mission may name its spacecraft in its description."""
+    if craft.member or not craft.mission:
+        return craft
+    named = {
+        other
+        for mention in finder.find(dataset_summary(product))
+        for other in mention.crafts
+        if other.mission == craft.mission and other.member
+    }
+    return named.pop() if len(named) == 1 else craft
+
+
+def _describe_dataset(
+    products: list[Product], craft: Craft, answer: Answer | None
+) -> Iterator[Entry]:
+    first = products[0]
+    by_id = {product.id: product for product in products}
+    facets = [facets_of(product, by_id.get(product.parent)) for product in products]
+    if answer and answer.name != subject_of(first)[1]:
+        answer = None
+    by_rules = infer_measurement_type(products, facets) if first.kind != "catalog" else ""
+    region = infer_region(first, craft.mission)
+    carrier = instrument(first, craft)
+    for product, facet in zip(products, facets, strict=True):
+        kind = _label(product.measurement_type, by_rules, answer.measurement_type if answer else "")
+        own_kind = measurement_type_of(facet.quantity)
+        guest = own_kind in ("MagneticField", "Ephemeris", "ActivityIndex") and own_kind != by_rules
+        if craft.mission in ("", "OMNI") and own_kind != "Ephemeris":
+            guest = False
+        if own_kind and kind.origin == "rules" and (guest or by_rules == "MagneticField"):
+            kind = Label(own_kind, "rules")
+        where = _label(product.region, region, answer.region if answer else "")
+        yield Entry(product, facet, craft, carrier, kind, where, guest)
+
+
+def _label(published: str, by_rules: str, by_model: str) -> Label:
+    if published:
+        agrees = published.startswith(by_model) or by_model.startswith(published)
+        return Label(published, "published", "" if agrees else by_model)
+    if by_rules:
+        return Label(by_rules, "rules")
+    return Label(by_model, "model" if by_model else "")

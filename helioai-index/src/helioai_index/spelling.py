@@ -1,0 +1,68 @@
+"""Corrects typing mistakes against the catalogue's own words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from helioai_index.catalogue import Catalogue
+from helioai_index.words import FILLER, meaning, stem
+from helioai_series.vocabulary import find_frames, find_quantities, find_species
+
+_SHORTEST = 5
+_LONG = 9
+# A word that the catalogue uses this rarely may be the archive's own typing mistake.
+_RARE = 3
+_ENDINGS = ("s", "d", "ed", "ing", "ly", "r", "n", "al", "y", "e")
+
+
+def correct(
+    text: str, catalogues: Sequence[Catalogue], mission_names: Iterable[str]
+) -> tuple[str, dict[str, str]]:
+    """The text as it was probably meant, and what was changed."""
+    names = set(mission_names)
+    changes: dict[str, str] = {}
+
+    def replace(match: re.Match[str]) -> str:
+        word = match[0].lower()
+        if word in FILLER or word in names or meaning(stem(word)) != stem(word) or _is_term(word):
+            return match[0]
+        if (meant := _nearest(word, catalogues, names)) is None:
+            return match[0]
+        changes[match[0]] = meant = meant.capitalize() if match[0][0].isupper() else meant
+        return meant
+
+    return re.sub(rf"(?<![\w/])[A-Za-z]{{{_SHORTEST},}}(?![_/]|[^\W\d])", replace, text), changes
+
+
+def _is_term(word: str) -> bool:
+    return any(find(word) for find in (find_quantities, find_species, find_frames))
+
+
+def _nearest(word: str, catalogues: Sequence[Catalogue], names: set[str]) -> str | None:
+    uses = sum(catalogue.uses(word) for catalogue in catalogues)
+    if uses > _RARE or (not uses and any(c.knows(stem(word)) for c in catalogues)):
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    known = {w: n for catalogue in catalogues for w, n in catalogue.spellings(word[0]).items()}
+    known |= {name: 1000 for name in names if name[0] == word[0] and name.isalpha()}
+    limit = 2 if len(word) >= _LONG and not uses else 1
+    near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=limit, limit=None)
+    options = [
+        (distance, -known[other], other)
+        for other, distance, _ in near
+        if distance and known[other] > 50 * uses and _is_likely(word, other, known[other], names)
+    ]
+    return min(options)[2] if options else None
+
+
+def _is_likely(word: str, other: str, uses: int, names: set[str]) -> bool:
+    """An English word that the catalogue lacks is often one letter from a word that it has."""
+    if other in FILLER or any(word == other + ending for ending in _ENDINGS if ending != other[-1]):
+        return False
+    if other in names or _is_term(other):
+        return len(word) > _SHORTEST or len(other) != len(word) or sorted(word) == sorted(other)
+    slipped = len(other) != len(word) or sorted(word) == sorted(other)
+    return len(word) >= 8 or (slipped and uses >= 10)

@@ -1,0 +1,106 @@
+"""The index on disk. A new catalogue is built beside the old one and swapped in whole."""
+
+from __future__ import annotations
+
+import datetime as dt
+import sqlite3
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from helioai.errors import StorageError
+from helioai.records import Product
+from helioai.tasks import Task
+from helioai_index.answers import Answer
+from helioai_index.catalogue import Catalogue
+from helioai_index.dates import iso
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+_STAGING = "staging-"
+
+
+def now() -> str:
+    return iso(dt.datetime.now(dt.UTC))
+
+
+class Store:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self.path = runtime.settings.data_dir / "index" / "catalogue.db"
+        self.answers_path = self.path.with_name("answers.jsonl")
+        self._open: tuple[tuple[int, int], Catalogue] | None = None
+
+    def current(self) -> Catalogue | None:
+        """The catalogue as it is now, even if another process has just replaced it."""
+        try:
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        stamp = status.st_ino, status.st_mtime_ns
+        if self._open is None or self._open[0] != stamp:
+            # The old one closes when the last search that reads it lets go.
+            self._open = stamp, Catalogue.open(self.path)
+        return self._open[1]
+
+    def close(self) -> None:
+        if self._open:
+            self._open[1].close()
+            self._open = None
+
+    @contextmanager
+    def writing(self, task: Task) -> Iterator[Path]:
+        """A staging folder, for one writer at a time."""
+        import shutil
+
+        from filelock import FileLock, Timeout
+
+        folder = self._runtime.folder("index")
+        lock = FileLock(folder / "lock")
+        try:
+            while not lock.is_locked:
+                try:
+                    lock.acquire(timeout=0.5)
+                except Timeout:
+                    task.progress("Waiting for another process to finish the index")
+            for abandoned in folder.glob(f"{_STAGING}*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
+                yield Path(staging)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise StorageError(
+                f"Cannot write the index in {folder} ({error}); check the disk and HELIOAI_DATA_DIR."
+            ) from error
+        finally:
+            lock.release()
+
+    def stage(
+        self,
+        staging: Path,
+        products: Sequence[Product],
+        listed: Mapping[str, str],
+        answers: Mapping[str, Answer],
+        task: Task,
+    ) -> Path:
+        from helioai_index.builder import write_catalogue
+
+        path = staging / self.path.name
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA journal_mode = OFF")
+            write_catalogue(database, products, listed, answers, task)
+        return path
+
+    def swap_in(self, staged: Path) -> None:
+        try:
+            self.current()
+        except StorageError:
+            self.path.replace(self.path.with_name(f"unreadable-{now().replace(':', '')}.db"))
+        try:
+            staged.replace(self.path)
+        except PermissionError:
+            # Windows does not replace a file that is open.
+            self.close()
+            staged.replace(self.path)

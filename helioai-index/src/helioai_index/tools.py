@@ -1,0 +1,60 @@
+"""The tools that find products and missions."""
+
+from __future__ import annotations
+
+from helioai import ToolContext, ToolError, tool
+from helioai.jsonable import JsonObject
+
+MOST_HITS = 50
+MOST_QUERIES = 20
+
+
+@tool(everyday=True, read_only=True)
+def search_parameters(
+    context: ToolContext,
+    query: str | None = None,
+    queries: list[str] | None = None,
+    top_k: int = 5,
+    provider: str | None = None,
+    start: str | None = None,
+    stop: str | None = None,
+    region: str | None = None,
+    measurement_type: str | None = None,
+) -> JsonObject:
+    """Find data products and event catalogues, best first. Name the spacecraft and quantity, and
+    any instrument, frame or cadence.
+
+    Args:
+        queries: Several searches at once.
+        provider: cda, amda, csa, ssc or sample.
+        start: ISO 8601; hits overlap start to stop.
+        region: SPASE, such as Earth.Magnetosphere.
+        measurement_type: SPASE, such as ThermalPlasma.
+    """
+    # Deferred, so that the first request to a model does not wait for the ranker.
+    from helioai_index.dates import interval
+    from helioai_index.library import Library
+    from helioai_index.ranking import Filters
+
+    texts = [text for text in (query, *(queries or ())) if text and text.strip()]
+    if not 1 <= len(texts) <= MOST_QUERIES:
+        raise ToolError(
+            f"Give `query`, such as 'Wind magnetic field GSE', or up to {MOST_QUERIES} `queries`."
+        )
+    if not 1 <= top_k <= MOST_HITS:
+        raise ToolError(f"top_k must be from 1 to {MOST_HITS}.")
+    filters = Filters(provider or "", interval(start, stop), region or "", measurement_type or "")
+    library = context.runtime.service(Library)
+    return {"results": [library.search(text, filters, top_k, context.task) for text in texts]}
+
+
+@tool(read_only=True)
+def list_missions(context: ToolContext, text: str | None = None) -> JsonObject:
+    """List the missions that have products, with their coverage.
+
+    Args:
+        text: List only the missions and spacecraft that this text names.
+    """
+    from helioai_index.library import Library
+
+    return {"missions": context.runtime.service(Library).missions(text, context.task)}
