@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +26,9 @@ def export(
         Path | None, typer.Option("--output", "-o", help="File or folder; by default this folder.")
     ] = None,
     bundle: Annotated[bool, typer.Option("--bundle", help="Put all data beside it.")] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Run it and compare; exit 1 on a difference.")
+    ] = False,
 ) -> None:
     """Write a session as a notebook and print its path."""
     session = runtime_of(context).find_session(session_id)
@@ -35,7 +39,16 @@ def export(
         suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
         paths = ((output or Path()) / f"helioai_{session.id}{suffix}.ipynb" for suffix in suffixes)
         output = next(path for path in paths if not path.exists())
-    print(export_session(session, output, bundle))
+    path = export_session(session, output, bundle)
+    print(path, flush=True)
+    if verify:
+        from helioai.tasks import Task
+        from helioai_analysis.notebook.verify import verify_notebook
+
+        task = Task(lambda progress: print(progress.message, file=sys.stderr))
+        verification = verify_notebook(session, path, task)
+        print(*verification.lines, verification.verdict, sep="\n")
+        raise typer.Exit(int(not verification.verified))
 
 
 recipes = typer.Typer(help="List the cited methods, show one, or check them.")

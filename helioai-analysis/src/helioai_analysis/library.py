@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib
-import json
 import sys
 import threading
 from dataclasses import dataclass, field
@@ -16,7 +14,15 @@ from helioai import ToolError
 from helioai.log import Logger
 from helioai_analysis.portable.embedding import EmbeddedModules
 from helioai_analysis.settings import AnalysisSettings
-from helioai_analysis.sources import closure, imported_names, module_name, read_package, read_source
+from helioai_analysis.snapshots import Snapshot
+from helioai_analysis.sources import (
+    closure,
+    imported_names,
+    installed_versions,
+    module_name,
+    read_package,
+    read_source,
+)
 from helioai_series.recipes import Recipe, recipes_in
 
 if TYPE_CHECKING:
@@ -24,7 +30,6 @@ if TYPE_CHECKING:
 
 log = Logger("recipes")
 
-FORMAT_VERSION = 1
 USER_PACKAGE = "user_recipes"
 
 
@@ -45,30 +50,13 @@ class Library:
         module = self.get(name).function.__module__
         return next(text for path, text in self.packs.items() if module_name(path) == module)
 
-    def save(self, workspace: Path) -> str:
-        """Keep the sources in a workspace, so that an export has them as they were."""
-        name, content = self._snapshot
-        file = workspace / name
-        if not file.exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            partial = file.with_suffix(".partial")
-            partial.write_bytes(content)
-            partial.replace(file)
-        return name
-
     @cached_property
-    def helpers(self) -> dict[str, str]:
-        """The source of what every step can use, by path."""
+    def snapshot(self) -> Snapshot:
         own = read_package("helioai_analysis")
         portable = {path: text for path, text in own.items() if "/portable/" in path}
-        return read_package("helioai_series") | portable
-
-    @cached_property
-    def _snapshot(self) -> tuple[str, bytes]:
         modules = {name: recipe.function.__module__ for name, recipe in self.recipes.items()}
-        snapshot = {"recipes": modules, "packs": self.packs, "helpers": self.helpers}
-        content = json.dumps({"format": FORMAT_VERSION, **snapshot}).encode()
-        return f"library/{hashlib.sha256(content).hexdigest()[:16]}.json", content
+        helpers = read_package("helioai_series") | portable
+        return Snapshot(modules, self.packs, helpers, installed_versions())
 
 
 class Libraries:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import ast
 import importlib.util
+import platform
+import re
+import sys
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -62,3 +65,15 @@ def closure(names: Iterable[str], sources: Sources) -> dict[str, str]:
             found[path] = sources[path]
             waiting += imported_names(path, sources[path])
     return dict(sorted(found.items()))
+
+
+def installed_versions() -> dict[str, str]:
+    """Python's version and that of each distribution, read quickly from its folder's name."""
+    folders = [info for entry in reversed(sys.path) for info in Path(entry).glob("*.dist-info")]
+    pairs = (folder.stem.rpartition("-")[::2] for folder in folders)
+    versions = {normalised(name): version for name, version in pairs}
+    return dict(sorted(versions.items())) | {"python": platform.python_version()}
+
+
+def normalised(distribution: str) -> str:
+    return re.sub(r"[-_.]+", "-", distribution).lower()

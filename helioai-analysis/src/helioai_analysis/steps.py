@@ -9,7 +9,7 @@ from helioai import ToolContext, ToolError
 from helioai.events import Artifact
 from helioai.jsonable import JsonObject, jsonable
 from helioai.records import LedgerValue, Method, Step
-from helioai.session import Session
+from helioai.session import LOCAL_USER, Session
 from helioai_analysis.library import Libraries
 from helioai_analysis.sandbox.pool import Sandboxes, Slot
 from helioai_analysis.sandbox.process import Report
@@ -43,10 +43,14 @@ def run_step(
         raise ToolError(f"The code is over {MAX_CODE_CHARS:,} characters; split it into steps.")
     if timeout_s is not None and not 0 < timeout_s <= longest:
         raise ToolError(f"The timeout must be above 0 and at most {longest:g} seconds.")
+    if sandboxes.isolation == "none" and session.user != LOCAL_USER:
+        raise ToolError("This machine cannot isolate code, so it runs none for other users.")
     library = context.runtime.service(Libraries).current()
     with sandboxes.slot(session.workspace) as slot:
         earlier = session.read(Step)
-        step = Step(len(earlier) + 1, code, recipe, library=library.save(session.workspace))
+        step = Step(
+            len(earlier) + 1, code, recipe, library=library.snapshot.save(session.workspace)
+        )
         notes = _catch_up(context, sandboxes, slot, earlier, longest)
         report = _run(context, sandboxes, slot, step, timeout_s or settings.sandbox_timeout)
         if sandboxes.isolation == "none" and not earlier:

@@ -98,17 +98,20 @@ def load_recipe(context: ToolContext, name: str) -> JsonObject:
 
 
 @tool(read_only=True)
-def export_notebook(context: ToolContext, bundle: bool = False) -> JsonObject:
+def export_notebook(context: ToolContext, bundle: bool = False, verify: bool = False) -> JsonObject:
     """Write the session as a notebook that runs without HelioAI, in its workspace.
 
     Args:
         bundle: Put all the data beside it, so that it runs offline.
+        verify: Run it, and compare its data and results with the session's.
     """
     from helioai_analysis.notebook.export import export_session
+    from helioai_analysis.notebook.verify import verify_notebook
 
     session = context.session
     path: Path = session.workspace / "export" / f"helioai_{session.id}.ipynb"
-    return {"path": export_session(session, path, bundle)}
+    export_session(session, path, bundle)
+    return {"path": path} | (vars(verify_notebook(session, path, context.task)) if verify else {})
 
 
 TOOLS = (list_recipes, run_recipe, run_python, load_recipe, export_notebook)

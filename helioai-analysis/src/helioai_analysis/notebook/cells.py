@@ -3,108 +3,112 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import sys
 from collections.abc import Iterable
 from typing import Any
 
-from helioai.errors import StorageError
 from helioai.events import Reply, User
 from helioai.records import DatasetEntry, Step
 from helioai.session import Session
-from helioai_analysis.library import FORMAT_VERSION
 from helioai_analysis.notebook import prose
+from helioai_analysis.notebook.credits import acknowledgements
+from helioai_analysis.notebook.rewriting import bound_names, standalone
 from helioai_analysis.portable.values import echo
 from helioai_analysis.portable.workbench import recipe_remarks
-from helioai_analysis.sources import closure, imported_names, module_name, read_package
+from helioai_analysis.snapshots import Snapshot
+from helioai_analysis.sources import closure, imported_names, module_name
 
 Cell = dict[str, Any]
 
 _IMPORTER = "helioai_analysis/portable/embedding.py"
-_WORKBENCH = "helioai_analysis.portable.workbench"
-_LOADER = "helioai_series.storage:load_series"
+_SHELF = "helioai_analysis.portable.shelf"
 _REGISTER = """
 
 _modules = EmbeddedModules()
 get_ipython().register_magic_function(_modules.add, "cell", "module")
 get_ipython().run_line_magic("matplotlib", "inline")"""
-_START = f"""from {_WORKBENCH} import Workbench
+_START = f"""from {_SHELF} import Shelf, Workbench
 
 _bench = Workbench()
+_shelf = Shelf(_bench)
 globals().update(_bench.helpers())  # np, plt, load_data, export, run_recipe, ..."""
 
 
 class CellWriter:
-    """`bundled` ends up holding the datasets that must be put in `folder`."""
+    """`bundled` lists the datasets that must be put in `folder`."""
 
-    def __init__(self, session: Session, folder: str, bundle: bool) -> None:
-        self.bundled: list[DatasetEntry] = []
+    def __init__(self, session: Session, installed: Snapshot, folder: str, bundle: bool) -> None:
         self._session = session
+        self._installed = installed
         self._folder = folder
-        self._bundle = bundle
+        self._entries = session.read(User, Reply, Step)
+        steps = [entry for entry in self._entries if isinstance(entry, Step)]
+        self._done = [step for step in steps if step.error is None]
+        self._failed = [step for step in steps if step.error is not None]
+        self._snapshots = {
+            name: Snapshot.load(session.workspace / name)
+            for name in {s.library for s in self._done}
+        }
+        self.datasets = datasets_used(session)
+        self.bundled = [entry for entry in self.datasets if bundle or entry.refetch is None]
+        self._rebound = bound_names(step.code for step in self._done)
         self._cells: list[Cell] = []
         self._embedded: dict[str, str] = {}
-        self._recipes: dict[str, str] = {}
-        self._loaded: dict[str, DatasetEntry] = {}
+        self._recipes: dict[str, str | None] = {}
         self._imported: set[str] = set()
 
-    def write(self, fallback_library: dict[str, Any]) -> list[Cell]:
-        """`fallback_library` serves a session that fetched data and ran no step."""
-        entries = self._session.read(User, Reply, Step)
-        steps = [entry for entry in entries if isinstance(entry, Step)]
-        done = [step for step in steps if step.error is None]
-        manifest = self._session.datasets()
-        libraries = {name: self._library(name) for name in {step.library for step in done}}
-        library = libraries[done[0].library] if done else fallback_library
-        # The importer is not part of any result, and must match the line that registers it.
-        self._code(read_package("helioai_analysis")[_IMPORTER] + _REGISTER, hidden=True)
-        loaders = [self._loader(entry).partition(":")[0] for entry in manifest.values()]
-        wanted = [_WORKBENCH, *loaders]
-        for step in done:
+    def write(self) -> list[Cell]:
+        first = self._snapshots[self._done[0].library] if self._done else self._installed
+        wanted = [_SHELF]
+        wanted += [e.refetch.partition(":")[0] for e in self.datasets if e.refetch]
+        for step in self._done:
             wanted += imported_names("step.py", step.code)
-            wanted += [libraries[step.library]["recipes"][name] for name in step.recipes_run]
+            wanted += [self._snapshots[step.library].recipes[name] for name in step.recipes_run]
         self._imported.update(name.partition(".")[0] for name in wanted)
-        self._set_up(library, wanted)
-        for entry in entries:
+        self._code(self._installed.helpers[_IMPORTER] + _REGISTER, hidden=True)
+        self._set_up(first, wanted)
+        for entry in self._entries:
             if isinstance(entry, User):
                 self._markdown(prose.question(entry.text))
             elif isinstance(entry, Reply):
                 self._markdown(prose.answer(entry.text))
             elif isinstance(entry, Step) and entry.error is None:
-                self._set_up(libraries[entry.library], wanted)
-                self._load(manifest[key] for key in entry.datasets)
-                self._step(entry, libraries[entry.library])
-        if not done:
-            self._load(manifest.values())
-        used = list(self._loaded.values())
-        self._markdown(prose.acknowledgements(done, used))
-        if len(done) < len(steps):
-            self._markdown(prose.failures([step for step in steps if step.error is not None]))
+                self._set_up(self._snapshots[entry.library], wanted)
+                self._step(entry, self._snapshots[entry.library])
         own = {module_name(path).partition(".")[0] for path in self._embedded}
-        needs = prose.requirements(self._imported - own - sys.stdlib_module_names)
+        needs = prose.requirements(self._imported - own - sys.stdlib_module_names, first.versions)
+        software = prose.software(needs, first.versions)
+        self._markdown(acknowledgements(self._done, self.datasets, software))
+        if self._failed:
+            self._markdown(prose.failures(self._failed))
         folder = self._folder if self.bundled else None
-        synthetic = any(entry.synthetic for entry in used)
+        synthetic = any(entry.synthetic for entry in self.datasets)
         self._markdown(prose.introduction(self._session.id, needs, folder, synthetic))
         return [self._cells[-1], *self._cells[:-1]]
 
-    def _library(self, name: str) -> dict[str, Any]:
-        path = self._session.workspace / name
-        try:
-            library: dict[str, Any] = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise StorageError(f"Cannot read {path} ({error}); restore it from a backup.") from None
-        if library["format"] > FORMAT_VERSION:
-            raise StorageError(f"{path} is from a newer HelioAI; upgrade to open it.")
-        return library
-
-    def _set_up(self, library: dict[str, Any], wanted: list[str]) -> None:
+    def _set_up(self, snapshot: Snapshot, wanted: list[str]) -> None:
         """Embed the helpers; again, if HelioAI was upgraded in the middle of the session."""
-        needed = closure(wanted, library["helpers"] | library["packs"])
-        if self._embed({path: text for path, text in needed.items() if path in library["helpers"]}):
-            self._code(_START)
-            self._loaded, self._recipes = {}, {}
-            self._embedded = {p: t for p, t in self._embedded.items() if p in library["helpers"]}
+        needed = closure(wanted, snapshot.helpers | snapshot.packs)
+        if not self._embed(
+            {path: text for path, text in needed.items() if path in snapshot.helpers}
+        ):
+            return
+        self._recipes = {}
+        self._embedded = {p: text for p, text in self._embedded.items() if p in snapshot.helpers}
+        lines = [_START]
+        lines += [
+            f"{name} = _shelf.fetcher({_literal(at)})" for name, at in self._fetchers().items()
+        ]
+        for entry in self.datasets:
+            facts: dict[str, Any] = {"sha256": entry.sha256}
+            if entry.refetch:
+                facts |= {"fetch": entry.refetch, "arguments": refetch_arguments(entry)}
+            if entry in self.bundled:
+                facts["file"] = f"{self._folder}/{entry.key}.npz"
+            listed = "".join(f"    {name}={_literal(value)},\n" for name, value in facts.items())
+            lines.append(f"\n_shelf.add(\n    {_literal(entry.key)},\n{listed})")
+        self._code("\n".join(lines))
 
     def _embed(self, sources: dict[str, str]) -> bool:
         changed = {path: text for path, text in sources.items() if self._embedded.get(path) != text}
@@ -115,45 +119,33 @@ class CellWriter:
         self._embedded |= changed
         return bool(changed)
 
-    def _loader(self, entry: DatasetEntry) -> str:
-        return _LOADER if self._bundle or entry.refetch is None else entry.refetch
+    def _fetchers(self) -> dict[str, str]:
+        """The functions that fetch from archives, by the name that the steps know them under."""
+        named = {e.refetch.partition(":")[2]: e.refetch for e in self.datasets if e.refetch}
+        return {name: address for name, address in named.items() if name not in self._rebound}
 
-    def _load(self, entries: Iterable[DatasetEntry]) -> None:
-        imports, calls = set(), []
-        for entry in entries:
-            if entry.key in self._loaded:
-                continue
-            self._loaded[entry.key] = entry
-            module, _, function = self._loader(entry).partition(":")
-            arguments = entry.refetch_arguments or [entry.param_id, entry.start, entry.stop]
-            if self._loader(entry) == _LOADER:
-                self.bundled.append(entry)
-                arguments = [f"{self._folder}/{entry.key}.npz"]
-            imports.add(f"import {module}")
-            listed = ", ".join(map(_literal, arguments))
-            calls.append(
-                f"_bench.add_data(\n    {_literal(entry.key)},\n    "
-                f"{module}.{function}({listed}),\n    sha256={_literal(entry.sha256)},\n)"
-            )
-        if calls:
-            self._code("\n".join([*sorted(imports), "", *calls]))
-
-    def _step(self, step: Step, library: dict[str, Any]) -> None:
-        self._embed(closure(imported_names("step.py", step.code), library["packs"]))
+    def _step(self, step: Step, snapshot: Snapshot) -> None:
+        self._embed(closure(imported_names("step.py", step.code), snapshot.packs))
         for name in step.recipes_run:
-            module = library["recipes"][name]
-            sources = closure([module], library["packs"])
-            digest = hashlib.sha256("".join(sources.values()).encode()).hexdigest()
-            if self._recipes.get(name) != digest:
+            digest = snapshot.digest_of(name)
+            if digest and self._recipes.get(name) != digest:
                 self._recipes[name] = digest
-                self._markdown(f"Source of the recipe `{name}` as it ran, SHA-256 `{digest}`.")
-                self._embed(sources)
+                self._markdown(prose.recipe_source(name, digest, self._installed.digest_of(name)))
+                self._embed(snapshot.sources_of(name))
+                module = snapshot.recipes[name]
                 self._code(f"_bench.recipes[{_literal(name)}] = {_literal(module)}", hidden=True)
-        self._code(step.code, self._outputs(step), step=step.number)
+        fetches = {
+            entry.key: f"{name}({', '.join(map(_literal, refetch_arguments(entry)))})"
+            for name, address in self._fetchers().items()
+            for entry in self.datasets
+            if entry.refetch == address
+        }
+        code = standalone(step.code, fetches, self._rebound)
+        self._code(code, self._outputs(step), step=step.number)
 
     def _outputs(self, step: Step) -> list[Cell]:
         lines = [echo(v.name, v.value, v.units, v.uncertainty) for v in step.values]
-        if step.recipe:
+        if step.recipe and step.methods:
             lines += recipe_remarks(step.methods[-1].description, step.warnings)
         text = step.stdout + "".join(f"{line}\n" for line in lines)
         outputs: list[Cell] = [{"output_type": "stream", "name": "stdout", "text": text}] * bool(
@@ -169,14 +161,27 @@ class CellWriter:
         self._cells.append({"cell_type": "markdown", "metadata": {}, "source": text})
 
     def _code(
-        self, source: str, outputs: Iterable[Cell] = (), hidden: bool = False, step: int = 0
+        self, source: str, outputs: Iterable[Cell] = (), hidden: bool = False, **about: object
     ) -> None:
-        metadata: dict[str, Any] = {"helioai": {"step": step}} if step else {}
+        metadata: dict[str, Any] = {"helioai": about} if about else {}
         if hidden:
             metadata |= {"jupyter": {"source_hidden": True}, "tags": ["hide-input"]}
         cell = {"cell_type": "code", "metadata": metadata, "source": source, "outputs": [*outputs]}
         self._cells.append(cell | {"execution_count": None})
 
 
-def _literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def datasets_used(session: Session) -> list[DatasetEntry]:
+    """Those that a successful step loaded or showed; with no such step, all."""
+    done = [step for step in session.read(Step) if step.error is None]
+    keys = {key for step in done for key in step.datasets}
+    return [entry for entry in session.datasets().values() if entry.key in keys or not done]
+
+
+def refetch_arguments(entry: DatasetEntry) -> list[Any]:
+    return entry.refetch_arguments or [entry.param_id, entry.start, entry.stop]
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

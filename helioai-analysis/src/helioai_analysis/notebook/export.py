@@ -9,10 +9,14 @@ import nbformat
 
 from helioai import HelioAIError
 from helioai.session import Session
-from helioai_analysis.library import Library
+from helioai_analysis.library import Libraries
 from helioai_analysis.notebook.cells import CellWriter
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def data_folder(notebook: Path) -> Path:
+    return notebook.with_name(f"{notebook.stem}_data")
 
 
 def export_session(session: Session, path: Path, bundle: bool = False) -> Path:
@@ -20,13 +24,17 @@ def export_session(session: Session, path: Path, bundle: bool = False) -> Path:
     if not session.exists:
         raise HelioAIError(f"Session {session.id} holds nothing yet; ask a question first.")
     path = path.resolve()
-    folder = path.with_name(f"{path.stem}_data")
-    writer = CellWriter(session, folder.name, bundle)
-    cells = writer.write({"helpers": Library().helpers, "packs": {}})
+    folder = data_folder(path)
+    installed = session.runtime.service(Libraries).current().snapshot
+    writer = CellWriter(session, installed, folder.name, bundle)
+    cells = writer.write()
     notebook = {
         "nbformat": 4,
         "nbformat_minor": 5,
-        "metadata": {"kernelspec": _KERNEL, "helioai": {"session": session.id}},
+        "metadata": {
+            "kernelspec": _KERNEL,
+            "helioai": {"session": session.id, "bundled": [e.key for e in writer.bundled]},
+        },
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
     }
     text: str = nbformat.writes(nbformat.from_dict(notebook))  # type: ignore[no-untyped-call]

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from importlib_metadata import PackageNotFoundError, packages_distributions, version
+from importlib_metadata import packages_distributions
 
-from helioai.records import DatasetEntry, Step
-
-_ARCHIVES = {
-    "cda": "CDAWeb, of NASA's Space Physics Data Facility (https://cdaweb.gsfc.nasa.gov)",
-    "ssc": "SSCWeb, of NASA's Space Physics Data Facility (https://sscweb.gsfc.nasa.gov)",
-    "amda": "AMDA, of the Centre de Données de la Physique des Plasmas (https://amda.irap.omp.eu)",
-    "csa": "ESA's Cluster Science Archive (https://csa.esac.esa.int)",
-}
+from helioai.records import Step
+from helioai_analysis.sources import normalised
 
 
 def escaped(text: str) -> str:
-    """Text that Markdown shows as it was typed."""
-    return re.sub(r"([\\`*_\[\]<>$#|&!])", r"\\\1", text)
+    """Text that Markdown shows as it was typed. An underscore inside a word needs no help."""
+    return re.sub(r"[\\`*\[\]<>$#|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -27,23 +21,24 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def requirements(imported: Iterable[str]) -> list[str]:
-    """`name==version` of the installed distributions that provide these top-level modules."""
+def requirements(imported: Iterable[str], versions: Mapping[str, str]) -> list[str]:
+    """`name==version` of the distributions that provide these top-level modules."""
     providers = packages_distributions()
-    return sorted(
-        {f"{name}=={version(name)}" for top in imported for name in providers.get(top, [])}
-    )
+    names = {normalised(name) for top in imported for name in providers.get(top, [])}
+    return sorted(f"{name}=={versions[name]}" if name in versions else name for name in names)
+
+
+def software(needs: Sequence[str], versions: Mapping[str, str]) -> str:
+    ours = [f"{name} {version}" for name, version in versions.items() if name.startswith("helioai")]
+    others = [need.replace("==", " ") for need in needs]
+    return escaped(", ".join([f"Python {versions['python']}", *others, *ours]))
 
 
 def introduction(session_id: str, needs: Sequence[str], folder: str | None, synthetic: bool) -> str:
-    try:
-        maker = f"HelioAI (helioai-analysis {version('helioai-analysis')})"
-    except PackageNotFoundError:
-        maker = "HelioAI"
     parts = [
         f"# HelioAI session {escaped(session_id)}",
-        f"Exported by {maker}, which this notebook does not need. It needs Python 3.11 or later "
-        "and these libraries, given in the versions that the session used:",
+        "This notebook does not need HelioAI. It needs Python 3.11 or later and these libraries, "
+        "given in the versions that the session used:",
         fenced(f"pip install {' '.join(needs)}"),
     ]
     if folder:
@@ -63,23 +58,10 @@ def answer(text: str) -> str:
     return "### Answer\n\n" + re.sub(r"<(?=[A-Za-z/!])", "&lt;", text).replace("![", "!\\[")
 
 
-def acknowledgements(steps: Sequence[Step], datasets: Sequence[DatasetEntry]) -> str:
-    lines = ["## Methods and data", ""]
-    methods = dict.fromkeys((m.name, m.reference) for step in steps for m in step.methods)
-    lines += [f"- **{escaped(name)}**: {escaped(reference)}" for name, reference in methods]
-    for entry in datasets:
-        facts = [
-            f"{entry.start} to {entry.stop}",
-            "synthetic" if entry.synthetic else "",
-            entry.version and f"version {entry.version}",
-            *(f"{label}: {text}" for label, text in entry.credit.items()),
-            f"SHA-256 {entry.sha256}",
-        ]
-        lines.append(f"- **{escaped(entry.param_id)}**: {escaped('; '.join(filter(None, facts)))}")
-    prefixes = dict.fromkeys(entry.param_id.partition("/")[0] for entry in datasets)
-    if archives := [_ARCHIVES[prefix] for prefix in prefixes if prefix in _ARCHIVES]:
-        lines += ["", f"Data came through speasy from {'; '.join(archives)}."]
-    return "\n".join(lines)
+def recipe_source(name: str, digest: str, installed: str | None) -> str:
+    comparison = "differs from" if installed != digest else "equals"
+    status = f"{comparison} the one installed" if installed else "was not installed"
+    return f"Source of the recipe `{name}` as it ran. SHA-256 `{digest}`; at export, it {status}."
 
 
 def failures(steps: Sequence[Step]) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import difflib
 import importlib
 import random
@@ -19,6 +18,7 @@ from helioai_series import InputError, Result, Series, interp_to, magnitude
 from helioai_series.masking import mask_values
 from helioai_series.plots import plot_series
 from helioai_series.recipes import recipes_in
+from helioai_series.transforms import transform_coords
 
 
 @dataclass
@@ -54,15 +54,10 @@ class Workbench:
             clean,
             magnitude,
             interp_to,
+            transform_coords,
             plot_series,
         ]
         return {"np": np, "plt": plt, "Series": Series} | {f.__name__: f for f in functions}
-
-    def add_data(self, key: str, series: Series, sha256: str) -> None:
-        """Give a notebook one of the session's datasets, saying so if it has changed since."""
-        if series.sha256 != sha256:
-            print(f"WARNING: {series.param_id} is not what it was when this analysis was made.")
-        self.datasets[key] = lambda: copy.deepcopy(series)
 
     def load_data(self, key: str) -> Series:
         """A fresh copy of a dataset."""

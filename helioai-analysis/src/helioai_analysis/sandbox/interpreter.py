@@ -47,7 +47,7 @@ class Interpreter:
             plt.close("all")
         except BaseException as error:  # noqa: BLE001 - whatever the code raised is its result
             return {"error": _explain(error, filename), "role": _role(error)}
-        datasets = self._trace_datasets(tree, notes.datasets)
+        datasets = self._trace_datasets(tree, [*notes.datasets, *notes.cards])
         return {**vars(notes), "datasets": datasets, "figures": figures}
 
     def _prepare(self, request: dict[str, Any]) -> None:

@@ -90,9 +90,9 @@ class WarmParent:
             self._process = _spawn(_python("parent"), theirs.fileno(), subprocess.DEVNULL)
 
 
-def start_alone(cell: Cell) -> Connection:
-    """A process of its own, under bubblewrap or with no isolation."""
-    command = [*_python("worker"), json.dumps(dataclasses.asdict(cell))]
+def start_alone(cell: Cell, program: str) -> Connection:
+    """A fresh process that runs one of this package's modules and owes nothing to the parent."""
+    command = [*_python(program), json.dumps(dataclasses.asdict(cell))]
     if cell.isolation == "bubblewrap":
         command = [
             *_bubblewrap(cell.readable),

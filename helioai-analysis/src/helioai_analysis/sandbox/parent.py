@@ -13,7 +13,6 @@ import json
 import os
 import signal
 import socket
-from functools import partial
 from typing import NoReturn
 
 import matplotlib.pyplot as plt
@@ -21,6 +20,7 @@ import numpy as np
 
 from helioai_analysis.sandbox import channel, worker
 from helioai_analysis.sandbox.confinement import Cell
+from helioai_analysis.sandbox.interpreter import Interpreter
 from helioai_series import Series
 from helioai_series.plots import plot_series
 
@@ -66,7 +66,7 @@ def _keep(cell: Cell, requests: int, replies: int, lifeline: int) -> NoReturn:
         if os.fork() == 0:
             os.close(lifeline)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            worker.serve(cell, partial(channel.receive, requests), replies, forking=True)
+            worker.serve(cell, Interpreter, requests, replies, forking=True)
         os.close(requests)
         os.close(replies)
         os.read(lifeline, 1)

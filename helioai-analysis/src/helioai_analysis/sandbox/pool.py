@@ -58,7 +58,7 @@ class Sandboxes:
             finally:
                 slot.last_used = time.monotonic()
 
-    def start(self, workspace: Path, task: Task) -> SandboxProcess:
+    def start(self, workspace: Path, task: Task, program: str = "worker") -> SandboxProcess:
         """A new process that reads the workspace's data and writes only in its `work` folder."""
         for name in (*READ_ONLY_FOLDERS, "work"):
             (workspace / name).mkdir(parents=True, exist_ok=True)
@@ -69,7 +69,8 @@ class Sandboxes:
             self.settings.sandbox_memory_mb,
             self.settings.sandbox_file_mb,
         )
-        connection = self._parent.connect(cell) if self._parent else start_alone(cell)
+        warm = self._parent if program == "worker" else None
+        connection = warm.connect(cell) if warm else start_alone(cell, program)
         return SandboxProcess(connection, self.settings.sandbox_processes, task)
 
     def close(self) -> None:

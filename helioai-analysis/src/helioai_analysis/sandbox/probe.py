@@ -43,7 +43,7 @@ def probe(sandboxes: Sandboxes, library: Library, folder: Path) -> Check:
                 "number": 1,
                 "code": code,
                 "datasets": {},
-                "library": str(workspace / library.save(workspace)),
+                "library": str(workspace / library.snapshot.save(workspace)),
                 "replay": False,
                 "output_chars": 1000,
             }

@@ -7,6 +7,7 @@ import os
 import queue
 import threading
 import time
+from collections.abc import Container
 from typing import Any
 
 import psutil
@@ -73,6 +74,7 @@ class SandboxProcess:
         try:
             self._top = psutil.Process(connection.pid or self._greeting("keeper", task))
             self._holder = self._greeting("holder", task)
+            self._own = {process.pid for process in self._processes()}
         except BaseException:
             self.close()
             raise
@@ -85,11 +87,12 @@ class SandboxProcess:
         except (Cancelled, KeyboardInterrupt):
             self._abort("")
             raise
-        if self.alive and self._forking:
-            self._holder = report.holder
-            self._kill(spare=self._holder)
+        if self._forking:
+            self._holder, self._own = report.holder, {report.holder}
         elif report.error:
             self.close()
+        # Whatever the step left running goes now.
+        self._kill(spare=self._own)
         return report
 
     def close(self) -> None:
@@ -108,8 +111,7 @@ class SandboxProcess:
                 return self._abort(
                     f"The step was stopped after {timeout_s:g} s; do less, or raise its timeout."
                 )
-            # The holder, or bubblewrap's own two, are not the step's doing.
-            if len(self._processes()) > self._max_processes + 2:
+            if len(self._processes()) > self._max_processes + len(self._own):
                 self.close()
                 return Report(error=f"The step started over {self._max_processes} processes.")
 
@@ -123,7 +125,7 @@ class SandboxProcess:
     def _abort(self, why: str) -> Report:
         """Kill the step and keep the process that it was forked from, if that can be done."""
         if self._forking:
-            self._kill(spare=self._holder)
+            self._kill(spare=self._own)
             with contextlib.suppress(queue.Empty):
                 if (report := self._report(_KILL_GRACE_S)).error:
                     return Report(error=why, stdout=report.stdout, holder=self._holder)
@@ -162,8 +164,8 @@ class SandboxProcess:
         except psutil.Error:
             return []
 
-    def _kill(self, spare: int = 0) -> None:
+    def _kill(self, spare: Container[int] = ()) -> None:
         for process in self._processes():
-            if process.pid != spare:
+            if process.pid not in spare:
                 with contextlib.suppress(psutil.Error):
                     process.kill()

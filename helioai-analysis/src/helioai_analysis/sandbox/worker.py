@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import json
 import os
-import queue
 import random
+import select
 import signal
 import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NoReturn, Protocol
+
+import psutil
 
 from helioai_analysis.sandbox import channel
 from helioai_analysis.sandbox.confinement import Cell, enter
@@ -23,16 +25,23 @@ from helioai_analysis.sandbox.interpreter import Interpreter
 Message = dict[str, Any]
 
 
-def serve(cell: Cell, next_request: Callable[[], Message], replies: int, forking: bool) -> NoReturn:
+class Runner(Protocol):
+    def run(self, request: Message) -> Message:
+        """Run the request's code. The report has `error` only if that failed."""
+
+
+def serve(
+    cell: Cell, runner: Callable[[], Runner], requests: int, replies: int, forking: bool
+) -> NoReturn:
     try:
         enter(cell)
-    except OSError as error:
+        interpreter = runner()
+    except (OSError, ImportError) as error:
         channel.send(replies, {"error": str(error)})
         os._exit(1)
-    interpreter = Interpreter()
     channel.send(replies, {"holder": os.getpid()})
     while True:
-        request = next_request()
+        request = channel.receive(requests)
         with tempfile.TemporaryFile(buffering=0) as output:
             for stream in (1, 2):
                 os.dup2(output.fileno(), stream)
@@ -45,7 +54,7 @@ def serve(cell: Cell, next_request: Callable[[], Message], replies: int, forking
                     os._exit(0)
 
 
-def _run(interpreter: Interpreter, request: Message) -> Message:
+def _run(interpreter: Runner, request: Message) -> Message:
     pid = os.getpid()
     streams = sys.stdout, sys.stderr
     report = interpreter.run(request)
@@ -60,7 +69,7 @@ def _run(interpreter: Interpreter, request: Message) -> Message:
     return report | {"holder": pid}
 
 
-def _run_in_fork(interpreter: Interpreter, request: Message) -> Message | None:
+def _run_in_fork(interpreter: Runner, request: Message) -> Message | None:
     """Run the step in a child. If it succeeds, the child goes on as the session and gets None.
 
     The parent reports either way, and so a step that fails or is killed has changed nothing.
@@ -103,22 +112,27 @@ def _clipped(output: IO[bytes], limit: int) -> str:
     return f"{head}\n[... {size - limit:,} bytes of output left out ...]\n{tail}"
 
 
-def main() -> None:
+def serve_alone(runner: Callable[[], Runner]) -> NoReturn:
+    """Serve on stdin and stdout, as a process that the host started with a Cell as argument."""
     requests, replies = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+    for stream in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    _end_with_host(requests, replies)
+    serve(Cell(**json.loads(sys.argv[1])), runner, requests, replies, forking=False)
 
-    def listen() -> None:
-        try:
-            while True:
-                inbox.put(channel.receive(requests))
-        finally:
-            # The host has gone, perhaps in the middle of a step.
-            os._exit(0)
 
-    threading.Thread(target=listen, daemon=True).start()
-    serve(Cell(**json.loads(sys.argv[1])), inbox.get, replies, forking=False)
+def _end_with_host(requests: int, replies: int) -> None:
+    """Kill the whole process group when the host goes, even in the middle of a step."""
+    if sys.platform == "win32":
+        host = psutil.Process(os.getppid())
+        threading.Thread(target=lambda: (host.wait(), os._exit(0)), daemon=True).start()
+    elif os.fork() == 0:
+        os.close(replies)
+        hang_up = select.poll()
+        hang_up.register(requests, select.POLLHUP)
+        hang_up.poll()
+        os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    main()
+    serve_alone(Interpreter)

@@ -1,0 +1,184 @@
+"""Runs an exported notebook, contained, and compares its data and results with the session's."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from helioai.jsonable import jsonable
+from helioai.records import DatasetEntry, LedgerValue, Step
+from helioai.session import Session
+from helioai.settings import variables
+from helioai.tasks import Task
+from helioai_analysis.notebook.cells import datasets_used, refetch_arguments
+from helioai_analysis.notebook.export import data_folder
+from helioai_analysis.sandbox.pool import Sandboxes
+from helioai_analysis.sandbox.process import Exported
+from helioai_series.rounding import written
+from helioai_series.storage import load_series
+
+RELATIVE_TOLERANCE = 1e-9
+DOWNLOAD_TIMEOUT_S = 600.0
+SAME, CHANGED, UNCHECKED = "same", "CHANGED", "UNCHECKED"
+
+
+@dataclass(frozen=True)
+class Verification:
+    verified: bool
+    verdict: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class _Finding:
+    status: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.status:9}  {self.subject}"
+
+
+def verify_notebook(session: Session, path: Path, task: Task) -> Verification:
+    """Archive data that is not bundled is fetched again here, and handed to the kernel."""
+    notebook = json.loads(path.read_bytes())
+    entries = datasets_used(session)
+    stored = {entry.key: session.workspace / entry.file for entry in entries}
+    with tempfile.TemporaryDirectory(dir=session.runtime.folder("tmp")) as folder:
+        scratch = Path(folder)
+        files = {
+            key: data_folder(path) / f"{key}.npz"
+            for key in notebook["metadata"]["helioai"]["bundled"]
+        }
+        outcomes = {key: _hash_of(file) for key, file in files.items()}
+        remote = [entry for entry in entries if entry.key not in files]
+        files |= {entry.key: scratch / f"{entry.key}.npz" for entry in remote}
+        outcomes |= _refetch(remote, scratch, task)
+        data = [_compare_data(entry, outcomes[entry.key]) for entry in entries]
+        usable = {key: file for key, file in files.items() if "sha256" in outcomes[key]}
+        results = _run(session, notebook["cells"], stored | usable, scratch / "now", task)
+        changed = any(finding.status == CHANGED for finding in data)
+        reproduced = _all_same(results) or (
+            changed and _all_same(_run(session, notebook["cells"], stored, scratch / "then", task))
+        )
+    if not reproduced:
+        verdict = (
+            "Results changed: the notebook does not give the ledger's values from the same data."
+        )
+    elif changed:
+        effect = (
+            "the results are the same" if _all_same(results) else "that alone changes the results"
+        )
+        verdict = f"Data changed since the session, and {effect}; --bundle keeps the original data."
+    elif not _all_same(data):
+        verdict = (
+            "Not verified: the results hold for the session's data, but some could not be checked."
+        )
+    else:
+        verdict = f"Verified: all data ({len(data)}) and values ({len(results)}) are the same."
+    findings = [*data, *results]
+    return Verification(_all_same(findings), verdict, [str(finding) for finding in findings])
+
+
+def _all_same(findings: list[_Finding]) -> bool:
+    return all(finding.status == SAME for finding in findings)
+
+
+def _hash_of(file: Path) -> dict[str, str]:
+    try:
+        return {"sha256": load_series(file).sha256}
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        return {"error": f"cannot read {file.name} ({error})"}
+
+
+def _refetch(entries: list[DatasetEntry], scratch: Path, task: Task) -> dict[str, dict[str, str]]:
+    if not entries:
+        return {}
+    task.progress("Fetching the data again")
+    jobs = [[e.refetch, refetch_arguments(e), str(scratch / f"{e.key}.npz")] for e in entries]
+    (scratch / "jobs").write_text(json.dumps(jobs))
+    # An empty cache, or speasy would answer with what the session saw.
+    environment = os.environ | variables("SPEASY_") | {"SPEASY_CACHE_PATH": str(scratch / "cache")}
+    deadline = time.monotonic() + DOWNLOAD_TIMEOUT_S * len(entries)
+    with (scratch / "jobs").open() as stdin, (scratch / "outcomes").open("w") as stdout:
+        command = [sys.executable, "-P", "-m", "helioai_analysis.notebook.refetch"]
+        with subprocess.Popen(
+            command, stdin=stdin, stdout=stdout, stderr=subprocess.DEVNULL, env=environment
+        ) as process:
+            try:
+                while process.poll() is None and time.monotonic() < deadline:
+                    task.stopped.wait(0.05)
+                    task.check()
+            finally:
+                process.kill()
+    outcomes = map(json.loads, (scratch / "outcomes").read_text().splitlines())
+    unfinished = itertools.repeat({"error": "the download did not finish"})
+    return dict(zip((e.key for e in entries), itertools.chain(outcomes, unfinished), strict=False))
+
+
+def _compare_data(entry: DatasetEntry, outcome: dict[str, str]) -> _Finding:
+    subject = f"data {entry.param_id}, SHA-256 {entry.sha256[:12]}"
+    if "error" in outcome:
+        return _Finding(UNCHECKED, f"{subject}: {outcome['error']}")
+    if outcome["sha256"] != entry.sha256:
+        return _Finding(CHANGED, f"{subject}, now {outcome['sha256'][:12]}")
+    return _Finding(SAME, subject)
+
+
+def _run(
+    session: Session, cells: list[Any], files: dict[str, Path], workspace: Path, task: Task
+) -> list[_Finding]:
+    task.progress("Running the notebook")
+    sandboxes = session.runtime.service(Sandboxes)
+    steps = {step.number: step for step in session.read(Step) if step.error is None}
+    findings: list[_Finding] = []
+    process = sandboxes.start(workspace, task, program="shell")
+    try:
+        handed = {
+            k: str(shutil.copy(file, workspace / "data" / f"{k}.npz")) for k, file in files.items()
+        }
+        for position, cell in enumerate(cells, start=1):
+            if cell["cell_type"] != "code":
+                continue
+            request = {"code": "".join(cell["source"]), "datasets": handed, "output_chars": 2}
+            report = process.run(request, sandboxes.settings.sandbox_max_timeout, task)
+            if report.error:
+                return [*findings, _Finding(CHANGED, f"cell {position} failed: {report.error}")]
+            if step := steps.pop(cell["metadata"].get("helioai", {}).get("step"), None):
+                pairs = itertools.zip_longest(step.values, report.values)
+                findings += [_compare_value(step.number, *pair) for pair in pairs]
+    finally:
+        process.close()
+    return [*findings, *(_Finding(CHANGED, f"step {number} has no cell") for number in steps)]
+
+
+def _compare_value(step: int, before: LedgerValue | None, after: Exported | None) -> _Finding:
+    then, now = (v and jsonable([v.name, v.value, v.uncertainty, v.units]) for v in (before, after))
+    if then and _equal(then, now):
+        return _Finding(SAME, f"step {step}: {then[0]} = {written(*then[1:])}")
+
+    def in_full(line: Any) -> str:
+        if not line:
+            return "nothing"
+        error = "" if line[2] is None else f" ± {line[2]}"
+        return f"{line[0]} = {line[1]}{error} {line[3]}".rstrip()
+
+    return _Finding(CHANGED, f"step {step}: {in_full(then)}, now {in_full(now)}")
+
+
+def _equal(first: Any, second: Any) -> bool:
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=RELATIVE_TOLERANCE)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_equal, first, second))
+    return bool(first == second)

@@ -1,0 +1,52 @@
+"""Runs a notebook's cells in a fresh IPython shell that cannot import HelioAI.
+
+This is a Jupyter kernel less its sockets, which the sandbox forbids.
+"""
+
+from __future__ import annotations
+
+import importlib.abc
+import sys
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from helioai_analysis.sandbox.worker import serve_alone
+
+
+class _Shell(InteractiveShell):  # type: ignore[misc]
+    def enable_gui(self, gui: str | None = None) -> None:
+        """Inline figures need no event loop."""
+
+
+class _NotInstalled(importlib.abc.MetaPathFinder):
+    """The notebook's own importer goes in front of this one."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name.startswith("helioai"):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+class NotebookShell:
+    def __init__(self) -> None:
+        for name in [name for name in sys.modules if name.startswith("helioai")]:
+            del sys.modules[name]
+        sys.meta_path.insert(0, _NotInstalled())
+        self._shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
+
+    def run(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Run a cell, and report the values that it exported."""
+        outcome = self._shell.run_cell(request["code"])
+        if error := outcome.error_before_exec or outcome.error_in_exec:
+            return {"error": f"{type(error).__name__}: {str(error)[:500]}"}
+        bench = self._shell.user_ns.get("_bench")
+        if bench is None:
+            return {}
+        self._shell.user_ns["_shelf"].stand_ins = request["datasets"]
+        values, bench.notes.values = bench.notes.values, []
+        return {"values": values}
+
+
+if __name__ == "__main__":
+    serve_alone(NotebookShell)
