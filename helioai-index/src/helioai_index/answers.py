@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -19,7 +21,7 @@ class Answer:
     """A label is empty where the model was not confident."""
 
     subject: str
-    name: str
+    names: str
     measurement_type: str
     region: str
     model: str
@@ -27,11 +29,29 @@ class Answer:
     """What it said, confident or not."""
 
 
-def subject_of(product: Product) -> tuple[str, str]:
-    """The id and name of what a product shares its labels with: its dataset, if it has one."""
-    if product.dataset:
-        return f"{product.provider}/{product.dataset}", product.dataset_name or product.dataset
-    return product.id, product.name
+def by_subject(products: Iterable[Product]) -> dict[str, list[Product]]:
+    """Products grouped by what they share their labels with: their dataset, if they have one."""
+    groups: dict[str, list[Product]] = defaultdict(list)
+    for product in products:
+        key = f"{product.provider}/{product.dataset}" if product.dataset else product.id
+        groups[key].append(product)
+    return groups
+
+
+def names_of(products: Sequence[Product]) -> str:
+    """A digest of a subject's names. An answer holds only while they stay the same."""
+    names = [products[0].dataset_name, *sorted(product.name for product in products)]
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
+
+
+def still_valid(
+    answers: Mapping[str, Answer], subjects: Mapping[str, Sequence[Product]]
+) -> dict[str, Answer]:
+    return {
+        key: answer
+        for key, answer in answers.items()
+        if key in subjects and answer.names == names_of(subjects[key])
+    }
 
 
 def read_answers(path: Path) -> dict[str, Answer]:

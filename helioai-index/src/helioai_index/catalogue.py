@@ -160,9 +160,20 @@ class Catalogue:
             query = "SELECT product FROM records WHERE rowid > ? ORDER BY rowid LIMIT 5000"
             yield from (from_json(text) for (text,) in self._select(query, first))
 
+    def check(self) -> None:
+        """Reads the whole file; damage raises StorageError."""
+        if (verdict := self._select("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise _unreadable(self._path, " ".join(verdict.split())[:80])
+
+    def disputed(self) -> int:
+        """How many datasets have a published label that a model confidently disagrees with."""
+        query = """SELECT count(DISTINCT dataset) FROM products WHERE rowid IN
+            (SELECT rowid FROM records WHERE json_extract(details, '$.disputed') IS NOT NULL)"""
+        return int(self._select(query)[0][0])
+
     def unlabelled(self) -> set[str]:
-        """The ids of products that lack a measurement type or a region."""
-        query = "SELECT id FROM products WHERE measurement_type = '' OR region = ''"
+        """The ids of the data products that lack a measurement type or a region."""
+        query = "SELECT id FROM products WHERE '' IN (measurement_type, region) AND NOT is_catalog"
         return {product_id for (product_id,) in self._select(query)}
 
     def labels(self, name: str) -> list[str]:

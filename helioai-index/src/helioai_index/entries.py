@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from helioai.records import Product
-from helioai_index.answers import Answer, subject_of
+from helioai_index.answers import Answer, by_subject, still_valid
 from helioai_index.facets import Facets, dataset_summary, facets_of
 from helioai_index.labels import infer_measurement_type, infer_region, measurement_type_of
 from helioai_index.mission_finder import MissionFinder
@@ -41,9 +40,8 @@ class Entry:
 
 def describe(products: Sequence[Product], answers: Mapping[str, Answer]) -> Iterator[Entry]:
     assigner = Assigner(products)
-    datasets: dict[str, list[Product]] = defaultdict(list)
-    for product in products:
-        datasets[subject_of(product)[0]].append(product)
+    datasets = by_subject(products)
+    answers = still_valid(answers, datasets)
     crafts = {key: assigner.craft(members[0]) for key, members in datasets.items()}
     finder = MissionFinder({craft: () for craft in crafts.values() if craft.mission})
     for key, members in datasets.items():
@@ -70,8 +68,6 @@ def _describe_dataset(
     first = products[0]
     by_id = {product.id: product for product in products}
     facets = [facets_of(product, by_id.get(product.parent)) for product in products]
-    if answer and answer.name != subject_of(first)[1]:
-        answer = None
     by_rules = infer_measurement_type(products, facets) if first.kind != "catalog" else ""
     region = infer_region(first, craft.mission)
     carrier = instrument(first, craft)

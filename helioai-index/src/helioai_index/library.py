@@ -20,7 +20,6 @@ from helioai_index.missions import Craft
 from helioai_index.query import MOST_CHARS, Query, understand
 from helioai_index.ranking import Filters, Ranked, is_under, rank
 from helioai_index.store import Store
-from helioai_index.updating import update
 from helioai_index.words import squash
 
 if TYPE_CHECKING:
@@ -106,7 +105,7 @@ class Library:
         )
         try:
             if not self.store.current() and not (names_local and not _names_known_mission(text)):
-                update(self._runtime, self.store, task, only_if_missing=True)
+                self._build_missing(task)
             stored = self.store.current()
         except (StorageError, ToolError) as error:
             no_archives = not any(source.remote for source in self._runtime.sources.values())
@@ -116,6 +115,11 @@ class Library:
                 return [local]
             raise
         return [stored, local] if stored else [local]
+
+    def _build_missing(self, task: Task) -> None:
+        from helioai_index.first_use import fill_empty_index
+
+        fill_empty_index(self._runtime, self.store, task)
 
     def _local_catalogue(self, task: Task) -> Catalogue:
         from helioai_index.builder import write_catalogue

@@ -8,6 +8,8 @@ from helioai import Tool, hookimpl
 
 if TYPE_CHECKING:
     from helioai.commands import Command
+    from helioai.records import Check
+    from helioai.runtime import Runtime
 
 
 @hookimpl
@@ -23,3 +25,10 @@ def helioai_commands() -> list[Command]:
     from helioai_index.command import index
 
     return [Command("index", index)]
+
+
+@hookimpl
+def helioai_checks(runtime: Runtime) -> list[Check]:
+    from helioai_index.checks import check_index
+
+    return list(check_index(runtime))

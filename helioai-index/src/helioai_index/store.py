@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -46,6 +47,22 @@ class Store:
             self._open = stamp, Catalogue.open(self.path)
         return self._open[1]
 
+    def intact(self, or_discard: bool = False) -> Catalogue | None:
+        """The catalogue, checked throughout. With `or_discard`, a damaged one counts as none."""
+        try:
+            if catalogue := self.current():
+                catalogue.check()
+        except StorageError:
+            if or_discard:
+                return None
+            raise
+        return catalogue
+
+    def required(self) -> Catalogue:
+        if catalogue := self.intact():
+            return catalogue
+        raise StorageError("There is no index yet; run `helioai index` first.")
+
     def close(self) -> None:
         if self._open:
             self._open[1].close()
@@ -54,8 +71,6 @@ class Store:
     @contextmanager
     def writing(self, task: Task) -> Iterator[Path]:
         """A staging folder, for one writer at a time."""
-        import shutil
-
         from filelock import FileLock, Timeout
 
         folder = self._runtime.folder("index")
@@ -94,9 +109,8 @@ class Store:
         return path
 
     def swap_in(self, staged: Path) -> None:
-        try:
-            self.current()
-        except StorageError:
+        if self.path.exists() and not self.intact(or_discard=True):
+            self.close()
             self.path.replace(self.path.with_name(f"unreadable-{now().replace(':', '')}.db"))
         try:
             staged.replace(self.path)

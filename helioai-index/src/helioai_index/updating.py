@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from helioai.errors import HelioAIError, StorageError, ToolError, describe
+from helioai.errors import HelioAIError, ToolError, describe
 from helioai.records import Product
 from helioai.tasks import Task
 from helioai_index.answers import read_answers
@@ -69,12 +69,7 @@ def update(
 ) -> Listing:
     """Replaces the products of each archive that can be listed, and keeps those of the others."""
     with store.writing(task) as staging:
-        try:
-            old = store.current()
-        except StorageError:
-            if not rebuild:
-                raise
-            old = None
+        old = store.intact(or_discard=rebuild)
         if old and only_if_missing:
             return Listing()
         listing = list_files(runtime, files, task) if files else list_archives(runtime, task)
@@ -84,7 +79,7 @@ def update(
             kept = set(old.archives if old else ()) - set(listing.products)
             if rebuild and listing.products:
                 kept &= set(listing.failures)
-            products, listed = _earlier(old, kept)
+            products, listed = earlier(old, kept)
             products += [product for fresh in listing.products.values() for product in fresh]
             listed |= dict.fromkeys(listing.products, now())
             answers = read_answers(store.answers_path)
@@ -98,7 +93,7 @@ NO_ARCHIVE = (
 )
 
 
-def _earlier(old: Catalogue | None, kept: set[str]) -> tuple[list[Product], dict[str, str]]:
+def earlier(old: Catalogue | None, kept: set[str]) -> tuple[list[Product], dict[str, str]]:
     if old is None or not kept:
         return [], {}
     products = [product for product in old.products() if product.provider in kept]

@@ -1,0 +1,1 @@
+"""Semantic product search on ChromaDB and sentence-transformers."""

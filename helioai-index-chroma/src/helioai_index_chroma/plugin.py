@@ -1,0 +1,19 @@
+"""Announces the semantic index."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from helioai import hookimpl
+
+if TYPE_CHECKING:
+    from helioai.indexes import Index
+    from helioai.runtime import Runtime
+
+
+@hookimpl
+def helioai_indexes(runtime: Runtime) -> list[Index]:
+    from helioai_index_chroma.index import SemanticIndex
+
+    index = runtime.service(SemanticIndex)
+    return [index] if index.weight else []

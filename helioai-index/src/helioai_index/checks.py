@@ -1,0 +1,50 @@
+"""What `helioai doctor` says of the index."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from helioai import HelioAIError
+from helioai.records import Check
+from helioai_index.dates import iso
+from helioai_index.library import Library
+from helioai_index.maintenance import summary
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+_STALE = dt.timedelta(days=90)
+
+
+def check_index(runtime: Runtime) -> Iterator[Check]:
+    try:
+        catalogue = runtime.service(Library).store.intact()
+    except HelioAIError as error:
+        yield Check("index", "error", str(error))
+        return
+    if catalogue is None:
+        yield Check(
+            "index", "warning", "not built yet; the first search or `helioai index` does it"
+        )
+        return
+    old = iso(dt.datetime.now(dt.UTC) - _STALE)
+    archives = catalogue.archives
+    due = [
+        source.title
+        for name, source in runtime.sources.items()
+        if source.remote and (name not in archives or archives[name].listed < old)
+    ]
+    advice = f"; missing or old: {', '.join(due)}; run `helioai index`" if due else ""
+    yield Check("index", "warning" if due else "ok", summary(catalogue) + advice)
+    for name, index in runtime.indexes.items():
+        texts = list(catalogue.texts().values())
+        try:
+            missing = index.missing(texts)
+        except HelioAIError as error:
+            yield Check(f"{name} index", "error", str(error))
+            continue
+        detail = f"{len(texts) - missing:,} of {len(texts):,} descriptions"
+        advice = "; run `helioai index`" if missing else ""
+        yield Check(f"{name} index", "warning" if missing else "ok", detail + advice)

@@ -1,0 +1,28 @@
+"""Fills an empty index: from the group's snapshot if there is one, else from the archives."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from helioai import HelioAIError
+from helioai.log import Logger
+from helioai.tasks import Task
+from helioai_index.hub import download
+from helioai_index.settings import IndexSettings
+from helioai_index.store import Store
+from helioai_index.updating import Listing, update
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+log = Logger("index")
+
+
+def fill_empty_index(runtime: Runtime, store: Store, task: Task) -> Listing:
+    if IndexSettings.load().index_repo:
+        try:
+            download(runtime, store, task)
+            return Listing()
+        except HelioAIError as error:
+            log.warning(f"{error} Building the index from the archives instead.")
+    return update(runtime, store, task, only_if_missing=True)
