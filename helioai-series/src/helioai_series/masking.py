@@ -26,15 +26,17 @@ def mask_values(
     has the look of a fill value.
     """
     raw = np.asarray(values)
-    result = raw.astype(np.float64)
+    # A signalling NaN, as in some archives' padding, warns when it is widened.
+    with np.errstate(invalid="ignore"):
+        result = raw.astype(np.float64)
     is_fill = _equals_any(raw, _numbers(fill))
     undeclared = (_equals_any(raw, np.array(_STANDARD_FILLS)) | np.isinf(result)) & ~is_fill
     result[is_fill | undeclared] = np.nan
     outside = (result < _bound(valid_min, raw, -np.inf)) | (result > _bound(valid_max, raw, np.inf))
     if outside.any():
-        candidates = np.unique(result[outside])
-        extremes = {*candidates[:3].tolist(), *candidates[-3:].tolist()}
-        sentinels = outside & np.isin(result, [v for v in extremes if _looks_like_fill(v)])
+        sentinels = np.zeros_like(outside)
+        for value in filter(_looks_like_fill, _extremes(result, outside)):
+            sentinels |= outside & (result == value)
         result[sentinels] = np.nan
         undeclared |= sentinels
         outside &= ~sentinels
@@ -54,9 +56,10 @@ def clean_series(
     """A Series with `labels`, its `origin.cleaning` counting all that was done or found."""
     times = np.asarray(time, dtype="datetime64[ns]")
     masked, counts = mask_values(values, fill, valid_min, valid_max)
-    timed = ~np.isnat(times)
-    counts["bad_times"] = int((~timed).sum())
-    counts["backward_steps"] = int((np.diff(times[timed]) < np.timedelta64(0, "ns")).sum())
+    untimed = np.isnat(times)
+    counts["bad_times"] = int(untimed.sum())
+    timed = times[~untimed] if counts["bad_times"] else times
+    counts["backward_steps"] = int((timed[1:] < timed[:-1]).sum())
     series = Series(times, masked, **labels)
     if counts["bad_times"]:
         series = series.rows(~np.isnat(series.time))
@@ -68,6 +71,51 @@ def clean_series(
         series = series.rows(order[firsts])
     cleaning = {name: count for name, count in counts.items() if count}
     return series.replace(origin=dataclasses.replace(series.origin, cleaning=cleaning))
+
+
+def guess_fills(values: NDArray[np.float64]) -> list[float]:
+    """The fill values of a column that declares none: extremes such as 9999.99 or -999.
+
+    Size alone proves nothing. A run of nines must recur or stand well apart from the other
+    values, and a power of ten must stand far apart.
+    """
+    usable = np.isfinite(values) & (values > -1e29) & (values < 1e29)
+    fills = []
+    while usable.any():
+        ends = (values.min(where=usable, initial=np.inf), values.max(where=usable, initial=-np.inf))
+        found = next((float(end) for end in ends if _is_sentinel(end, values, usable)), None)
+        if found is None:
+            break
+        fills.append(found)
+        usable &= values != found
+    return fills
+
+
+def _is_sentinel(value: float, values: NDArray[np.float64], usable: NDArray[np.bool_]) -> bool:
+    digits = np.format_float_positional(np.float32(abs(value)), trim="-").replace(".", "")
+    if not _SENTINEL.fullmatch(digits):
+        return False
+    others = usable & (values != value) & ((values > 0) == (value > 0))
+    nearest = max(values.max(where=others, initial=0.0), -values.min(where=others, initial=0.0))
+    recurs = int((values == value).sum()) > 1
+    if digits[0] == "1":
+        return bool(abs(value) > 30 * nearest and (usable & (values != value)).any())
+    if abs(value) < 999:
+        return bool(len(digits) > 3 and recurs and abs(value) > 1.2 * nearest)
+    return bool(abs(value) > 2 * nearest or (len(digits) > 3 and recurs))
+
+
+def _extremes(values: NDArray[np.float64], among: NDArray[np.bool_]) -> set[float]:
+    """The three least and the three greatest, found without a sorted copy."""
+    found: set[float] = set()
+    left = among.copy()
+    for _ in range(3):
+        if left.any():
+            low = float(values.min(where=left, initial=np.inf))
+            high = float(values.max(where=left, initial=-np.inf))
+            found |= {low, high}
+            left &= (values > low) & (values < high)
+    return found
 
 
 def _numbers(declared: Any) -> NDArray[np.float64]:

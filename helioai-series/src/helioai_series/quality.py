@@ -9,13 +9,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from helioai_series.series import Series
-from helioai_series.times import SECOND, parse_time
+from helioai_series.times import SECOND, merged, parse_time
 
 GAP_CADENCES = 3.0
 _SPIKE_NEIGHBOURS = 5
 _SPIKE_SIGMAS = 10.0
 _MAD_TO_SIGMA = 1.4826
 _BLOCK_ROWS = 100_000
+_OVERLAP_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class Quality:
 
 def assess(series: Series) -> Quality:
     """The quality of a series that is not empty, over the interval that was asked for."""
-    start = parse_time(series.origin.start) if series.origin.start else series.time[0]
-    stop = parse_time(series.origin.stop) if series.origin.stop else series.time[-1]
-    measured = np.isfinite(series.values).reshape(len(series), -1).any(axis=1)
-    edges = np.concatenate([[start], series.time[measured], [stop]])
-    steps = np.diff(edges) / SECOND
     cadence = series.cadence_s
-    gaps = steps[steps > GAP_CADENCES * (cadence or 0.0)]
-    span = steps.sum()
+    origin = series.origin
+    whole = (origin.start or series.time[0], origin.stop or series.time[-1])
+    found, span = [], 0.0
+    for start, stop in merged(origin.windows) or [tuple(map(parse_time, whole))]:
+        found += _gaps(series.between(start, stop), start, stop, GAP_CADENCES * (cadence or 0.0))
+        span += float((stop - start) / SECOND)
+    gaps = np.concatenate(found)
     return Quality(
         missing_pct=round(series.missing_pct, 2),
         cadence_s=cadence,
@@ -61,17 +62,41 @@ def find_spikes(series: Series) -> NDArray[np.bool_]:
     """
     spikes = np.zeros(len(series), dtype=bool)
     for column in series.values.reshape(len(series), -1).T:
-        rows = np.flatnonzero(np.isfinite(column))
-        if len(rows) <= 2 * _SPIKE_NEIGHBOURS:
-            continue
+        for start in range(0, len(column), _BLOCK_ROWS):
+            # The overlap gives the samples at a block's edge their neighbours.
+            first = max(start - _OVERLAP_ROWS, 0)
+            found = _spikes_in(column[first : start + _BLOCK_ROWS + _OVERLAP_ROWS])
+            spikes[start : start + _BLOCK_ROWS] |= found[start - first :][:_BLOCK_ROWS]
+    return spikes
+
+
+def _spikes_in(column: NDArray[np.float64]) -> NDArray[np.bool_]:
+    spikes = np.zeros(len(column), dtype=bool)
+    rows = np.flatnonzero(np.isfinite(column))
+    if len(rows) > 2 * _SPIKE_NEIGHBOURS:
         values = column[rows]
         padded = np.pad(values, _SPIKE_NEIGHBOURS, mode="reflect")
         windows = sliding_window_view(padded, 2 * _SPIKE_NEIGHBOURS + 1)
+        distances = np.abs(windows - np.sort(windows)[:, _SPIKE_NEIGHBOURS, None])
         # Eleven samples can agree by chance; the typical step keeps sigma honest.
         floor = np.median(np.abs(np.diff(values)))
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            distances = np.abs(windows[block] - np.median(windows[block], axis=1, keepdims=True))
-            sigma = _MAD_TO_SIGMA * np.maximum(np.median(distances, axis=1), floor)
-            spikes[rows[block]] |= distances[:, _SPIKE_NEIGHBOURS] > _SPIKE_SIGMAS * sigma
+        sigma = _MAD_TO_SIGMA * np.maximum(np.sort(distances)[:, _SPIKE_NEIGHBOURS], floor)
+        spikes[rows] = distances[:, _SPIKE_NEIGHBOURS] > _SPIKE_SIGMAS * sigma
     return spikes
+
+
+def _gaps(
+    series: Series, start: np.datetime64, stop: np.datetime64, least_s: float
+) -> list[NDArray[np.float64]]:
+    """The lengths of the stretches with no value, block by block."""
+    gaps = []
+    for first in range(0, len(series) + 1, _BLOCK_ROWS):
+        block = slice(first, first + _BLOCK_ROWS)
+        finite = np.isfinite(series.values[block])
+        measured = series.time[block][finite.any(axis=tuple(range(1, finite.ndim)))]
+        end = np.array([stop] * (block.stop > len(series)), dtype="datetime64[ns]")
+        edges = np.concatenate([[start], measured, end])
+        steps = np.diff(edges) / SECOND
+        gaps.append(steps[steps > least_s])
+        start = edges[-1]
+    return gaps

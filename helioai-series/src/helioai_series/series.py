@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helioai_series.errors import InputError
-from helioai_series.times import SECOND, parse_time
+from helioai_series.times import parse_time
 from helioai_series.units import convert
 
 
@@ -38,6 +38,10 @@ class Origin:
     """What an acknowledgement needs, as far as known: `pi`, `doi`, `acknowledgement`."""
     cleaning: dict[str, int] = field(default_factory=dict)
     """Counts of what `masking.clean_series` found."""
+    events: list[list[str]] = field(default_factory=list)
+    """For data taken round events: the start, stop and reference time of each."""
+    windows: list[list[str]] = field(default_factory=list)
+    """For each of the `events`, the start and stop with the margins."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +107,19 @@ class Series:
     @property
     def cadence_s(self) -> float | None:
         """The median step in seconds; None with fewer than two samples."""
-        return float(np.median(np.diff(self.time) / SECOND)) if len(self) > 1 else None
+        if len(self) < 2:
+            return None
+        return float(np.median(np.diff(self.time).view(np.int64), overwrite_input=True)) / 1e9
+
+    @property
+    def epochs(self) -> list[np.datetime64]:
+        """The reference time of each event, for data taken round events."""
+        return [parse_time(epoch) for _, _, epoch in self.origin.events]
+
+    @property
+    def intervals(self) -> list[tuple[np.datetime64, np.datetime64]]:
+        """The start and stop of each event, without the margins."""
+        return [(parse_time(start), parse_time(stop)) for start, stop, _ in self.origin.events]
 
     @property
     def sha256(self) -> str:
@@ -129,6 +145,16 @@ class Series:
         first = np.searchsorted(self.time, parse_time(start), side="left")
         last = np.searchsorted(self.time, parse_time(stop), side="right")
         return self.rows(slice(int(first), int(last)))
+
+    def within(self, start: object, stop: object) -> Series:
+        """The rows from `start` up to, and without, `stop`."""
+        first, last = np.searchsorted(self.time, [parse_time(start), parse_time(stop)])
+        return self.rows(slice(int(first), int(last)))
+
+    def by_event(self) -> list[Series]:
+        """One series for each event, with its margins; empty where the event has no data."""
+        plain = self.replace(origin=dataclasses.replace(self.origin, events=[], windows=[]))
+        return [plain.within(start, stop) for start, stop in self.origin.windows]
 
     def to(self, units: str) -> Series:
         """The same data in other units."""

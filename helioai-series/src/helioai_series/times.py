@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from helioai_series.errors import InputError
 
@@ -20,6 +22,7 @@ _ISO = re.compile(
     r"\s*(?:Z|UTC?|GMT|(?P<sign>[+-])(?P<offset_h>\d\d):?(?P<offset_m>\d\d)?)?",
     re.IGNORECASE,
 )
+_PLAIN_ISO = re.compile(r"(?:19|20|21)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?")
 
 
 def parse_time(value: object) -> np.datetime64:
@@ -59,6 +62,37 @@ def _assemble(match: re.Match[str]) -> np.datetime64:
     return np.datetime64(day, "ns") + np.timedelta64(elapsed * 10**9 + nanoseconds, "ns")
 
 
+def parse_times(
+    texts: Sequence[str], rewrite: Callable[[str], str] = str.strip
+) -> NDArray[np.datetime64]:
+    """Many times at once, with NaT for what is none. `rewrite` puts other spellings year first."""
+    plain = [text.strip().removesuffix("Z") for text in texts]
+    if all(map(_PLAIN_ISO.fullmatch, plain)):
+        try:
+            return np.array(plain, dtype="datetime64[ns]")
+        except ValueError:
+            pass
+    times = np.full(len(texts), np.datetime64("NaT", "ns"))
+    for row, text in enumerate(map(rewrite, texts)):
+        try:
+            times[row] = parse_time(text)
+        except InputError:
+            continue
+        if "59:60" in text:
+            times[row] = before_leap(times[row : row + 1])[0]
+    return times
+
+
+def before_leap(times: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
+    """Times of a leap second, given as the second after it, moved into the millisecond before.
+
+    `datetime64` has no 23:59:60. This keeps the samples in order and apart from their neighbours.
+    """
+    midnight = times.astype("datetime64[s]").astype("datetime64[ns]")
+    moved: NDArray[np.datetime64] = midnight - SECOND // 1000 + (times - midnight) // 1000
+    return moved
+
+
 def parse_interval(start: object, stop: object) -> tuple[np.datetime64, np.datetime64]:
     """Two times, of which the second must be the later."""
     first, last = parse_time(start), parse_time(stop)
@@ -67,6 +101,17 @@ def parse_interval(start: object, stop: object) -> tuple[np.datetime64, np.datet
     if first == last:
         raise InputError(f"The start and the stop are both {iso(first)}; give a later stop.")
     return first, last
+
+
+def merged(intervals: Iterable[Sequence[object]]) -> list[tuple[np.datetime64, np.datetime64]]:
+    """Intervals in order, with those that overlap or touch made one."""
+    spans: list[tuple[np.datetime64, np.datetime64]] = []
+    for start, stop in sorted((parse_time(one[0]), parse_time(one[1])) for one in intervals):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(stop, spans[-1][1]))
+        else:
+            spans.append((start, stop))
+    return spans
 
 
 def iso(time: np.datetime64) -> str:

@@ -1,0 +1,50 @@
+"""Data round many events, as one Series whose origin lists them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+
+from helioai_series.archive import FetchError, fetch_series
+from helioai_series.hapi import fetch_hapi
+from helioai_series.joining import join
+from helioai_series.series import Series
+from helioai_series.times import iso, merged
+
+NOTHING_THERE = ("no_data", "outside_coverage")
+
+
+def gather(
+    fetch: Callable[[str, str], Series | None], events: list[list[str]], windows: list[list[str]]
+) -> Series | None:
+    """The data of all windows; None if there is none. `fetch` gives None for an empty one."""
+    spans = merged(windows)
+    parts = [part for start, stop in spans if (part := fetch(iso(start), iso(stop)))]
+    if not parts:
+        return None
+    whole = join(parts)
+    origin = dataclasses.replace(
+        whole.origin, start=iso(spans[0][0]), stop=iso(spans[-1][1]), events=events, windows=windows
+    )
+    return whole.replace(origin=origin)
+
+
+def fetch_events(
+    param_id: str, events: list[list[str]], windows: list[list[str]], hapi_url: str = ""
+) -> Series:
+    """How a notebook gets an archive's data round events again."""
+
+    def fetch(start: str, stop: str) -> Series | None:
+        try:
+            if hapi_url:
+                return fetch_hapi(param_id, start, stop, hapi_url)
+            return fetch_series(param_id, start, stop)
+        except FetchError as error:
+            if error.reason in NOTHING_THERE:
+                return None
+            raise
+
+    series = gather(fetch, events, windows)
+    if series is None:
+        raise FetchError(f"{param_id} has no data for any of the events.", "no_data")
+    return series

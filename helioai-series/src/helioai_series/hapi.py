@@ -1,0 +1,176 @@
+"""Fetching from a HAPI server, version 2 or 3. Sessions and notebooks run this same code."""
+
+from __future__ import annotations
+
+import csv
+import http.client
+import io
+import json
+import urllib.error
+import urllib.parse
+import urllib.request
+from typing import Any
+
+import numpy as np
+
+from helioai_series import hapi_records
+from helioai_series.archive import FetchError, check_coverage, faulty, no_data, unreachable
+from helioai_series.errors import InputError
+from helioai_series.joining import join
+from helioai_series.series import Origin, Series
+from helioai_series.times import SECOND, iso, parse_interval, parse_time
+
+SILENCE_S = 300.0
+MAX_REPLY_BYTES = 2_000_000_000
+_NO_DATA, _OUTSIDE, _NO_DATASET, _NO_PARAMETER, _TOO_MUCH = 1201, 1405, 1406, 1407, 1408
+_SHORTEST_REQUEST = 60 * SECOND
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, IndexError, csv.Error)
+
+
+class Refusal(FetchError):
+    """The server answered with an error; `code` is HAPI's status, or else HTTP's."""
+
+    def __init__(self, url: str, code: int, message: str) -> None:
+        cause = " ".join(f"{code} {message}".split())[:150]
+        super().__init__(
+            f"The HAPI server {url} refused the request ({cause}); try again later, "
+            "or use another product.",
+            "faulty_product",
+        )
+        self.code = code
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/").removesuffix("/hapi") + "/hapi"
+        version = str(self.ask("capabilities").get("HAPI", "2"))
+        self._keys = (
+            ("id", "time.min", "time.max") if version < "3" else ("dataset", "start", "stop")
+        )
+
+    def ask(self, endpoint: str, query: dict[str, str] | None = None) -> dict[str, Any]:
+        """The JSON reply of an endpoint."""
+        reply = _as_json(self._get(endpoint, query or {}))
+        if not reply:
+            raise Refusal(self.url, 200, f"its {endpoint} is not HAPI's JSON; check the address")
+        return reply
+
+    def info(self, dataset: str) -> dict[str, Any]:
+        return self.ask("info", {self._keys[0]: dataset})
+
+    def data(
+        self, dataset: str, names: list[str], start: np.datetime64, stop: np.datetime64
+    ) -> list[bytes]:
+        """CSV for the interval, in several parts if the server finds it too much at once."""
+        query = dict(zip(self._keys, (dataset, iso(start), iso(stop)), strict=True))
+        try:
+            return [self._get("data", query | {"parameters": ",".join(names)})]
+        except Refusal as refusal:
+            if refusal.code == _OUTSIDE:
+                return []
+            if refusal.code != _TOO_MUCH or stop - start <= _SHORTEST_REQUEST:
+                raise
+        middle = start + (stop - start) // SECOND // 2 * SECOND
+        return self.data(dataset, names, start, middle) + self.data(dataset, names, middle, stop)
+
+    def _get(self, endpoint: str, query: dict[str, str]) -> bytes:
+        encoded = urllib.parse.urlencode(query, safe=":,/", quote_via=urllib.parse.quote)
+        address = f"{self.url}/{endpoint}" + f"?{encoded}" * bool(query)
+        try:
+            try:
+                reply = urllib.request.urlopen(address, timeout=SILENCE_S)
+            except urllib.error.HTTPError as error:
+                reply = error
+            with reply:
+                body: bytes = reply.read(MAX_REPLY_BYTES + 1)
+                # A bounded read does not notice that the connection broke.
+                declared = reply.headers.get("Content-Length", "")
+                if declared.isdigit() and len(body) < min(int(declared), MAX_REPLY_BYTES):
+                    raise http.client.IncompleteRead(b"")
+        except (OSError, http.client.HTTPException) as error:
+            raise unreachable(f"the HAPI server {self.url}") from error
+        if len(body) > MAX_REPLY_BYTES:
+            raise Refusal(self.url, _TOO_MUCH, "the reply is too large")
+        status = _as_json(body).get("status")
+        status = status if isinstance(status, dict) else {}
+        code = int(status["code"]) if str(status.get("code")).isdigit() else reply.status
+        if code in (502, 503, 504):
+            raise unreachable(f"the HAPI server {self.url}")
+        if reply.status >= 400 or code >= 1400:
+            raise Refusal(self.url, code, str(status.get("message", reply.reason)))
+        return b"" if endpoint == "data" and code in (1200, _NO_DATA) else body
+
+
+def split_id(param_id: str) -> tuple[str, str, str]:
+    """The parts of `hapi/<server>/<dataset>/<parameter>`; a dataset's id may hold slashes."""
+    server, _, rest = param_id.partition("/")[2].partition("/")
+    dataset, _, name = rest.rpartition("/")
+    return server, dataset, name
+
+
+def fetch_hapi(param_id: str, start: object, stop: object, url: str) -> Series:
+    """A parameter from `start` up to `stop`, with fills masked and times sorted."""
+    first, last = parse_interval(start, stop)
+    try:
+        return _fetch(Server(url), param_id, first, last)
+    except Refusal as refusal:
+        if refusal.code in (_NO_DATASET, _NO_PARAMETER):
+            raise FetchError(
+                f"The HAPI server has no product {param_id!r}; search for the right id.",
+                "unknown_product",
+            ) from None
+        raise
+    except _MALFORMED as error:
+        cause = str(error) if isinstance(error, InputError) else f"a malformed reply: {error!r}"
+        raise faulty(param_id, cause[:150]) from error
+
+
+def _fetch(server: Server, param_id: str, first: np.datetime64, last: np.datetime64) -> Series:
+    _, dataset, name = split_id(param_id)
+    info = server.info(dataset)
+    parameter = next((one for one in info["parameters"][1:] if one["name"] == name), None)
+    if parameter is None:
+        raise Refusal(server.url, _NO_PARAMETER, name)
+    if not hapi_records.is_numeric(parameter):
+        raise faulty(param_id, "its values are not numbers")
+    check_coverage(param_id, first, last, info.get("startDate", ""), info.get("stopDate", ""))
+    # Servers want the parameters in their own order, and may refuse times beyond their dates.
+    names = {name, *hapi_records.bin_parameters(parameter)}
+    wanted = [one for one in info["parameters"][1:] if one["name"] in names]
+    begin = max(first, _time_or(info.get("startDate"), first))
+    end = min(last, _time_or(info.get("stopDate"), last))
+    credit = {"doi": "DOI", "spase_id": "resourceID", "acknowledgement": "citation"}
+    origin = Origin(
+        param_id,
+        iso(first),
+        iso(last),
+        version=str(info.get("modificationDate", "")),
+        credit={key: str(info[source]) for key, source in credit.items() if info.get(source)},
+    )
+    layout = [info["parameters"][0], *wanted]
+    parts = []
+    for body in (
+        server.data(dataset, [o["name"] for o in wanted], begin, end) if begin < end else []
+    ):
+        if records := hapi_records.read_csv(io.BytesIO(body), layout):
+            parts.append(hapi_records.series_of(name, records, layout, origin))
+            if not len(parts[-1]):
+                raise faulty(param_id, "its times cannot be read")
+    if not parts or not len(series := join(parts).within(first, last)):
+        raise no_data(param_id, first, last)
+    return series
+
+
+def _time_or(text: object, default: np.datetime64) -> np.datetime64:
+    try:
+        return parse_time(text)
+    except InputError:
+        return default
+
+
+def _as_json(body: bytes) -> dict[str, Any]:
+    try:
+        reply = json.loads(body) if body[:100].lstrip().startswith(b"{") else {}
+    except (ValueError, RecursionError):
+        return {}
+    return dict(reply)
