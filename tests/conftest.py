@@ -5,6 +5,7 @@ import pytest
 from helioai.runtime import Runtime
 from tests.support.archive import Archive
 from tests.support.chat import ChatServer
+from tests.support.kernel import PlainKernel
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +18,7 @@ def own_folders(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.lower(), raising=False)
     monkeypatch.setenv("HELIOAI_DATA_DIR", str(tmp_path / "data"))
+    (tmp_path / "config").mkdir()
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("MPLBACKEND", "Agg")
     # No test reaches a real archive: the `archive` fixture switches on loopback ones.
@@ -49,3 +51,8 @@ def chat(own_folders, monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture(scope="session")
+def plain_kernel(tmp_path_factory):
+    return PlainKernel(tmp_path_factory.mktemp("plain"))

@@ -35,9 +35,9 @@ def helioai_tools() -> Iterable[Tool]:
 
 @hookimpl
 def helioai_answer_reviewer(session: Session) -> AnswerReviewer:
-    from helioai_analysis.references import References
+    from helioai_analysis.answers.reviewer import Reviewer
 
-    return References(session)
+    return Reviewer(session)
 
 
 @hookimpl

@@ -1,0 +1,1 @@
+"""Writing ledger values into an answer, and checking the numbers that a model types."""

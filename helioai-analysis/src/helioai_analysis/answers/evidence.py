@@ -1,0 +1,164 @@
+"""Everything in a session that a typed number could rightly have come from."""
+
+from __future__ import annotations
+
+import datetime as dt
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from helioai.events import ToolCall, ToolResult, User
+from helioai.records import LedgerValue
+from helioai_analysis.answers.claims import claims_in
+from helioai_analysis.answers.naming import words_of_name
+from helioai_analysis.answers.times import Moment
+
+_ISO_TIME = re.compile(r"(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?Z?")
+_KEY_UNITS = {"pct": "%", "s": "s", "deg": "deg", "nT": "nT", "cm3": "cm^-3", "eV": "eV"}
+# The ledger speaks for the first; the others hold code and paths, whose digits are not findings.
+_SKIPPED_KEYS = ("exports", "source", "code", "figures", "path", "sha256", "step")
+_LONGEST_TEXT = 20_000
+_MOST_RESULTS = 200
+
+
+@dataclass(frozen=True)
+class Fact:
+    source: str
+    """A ledger name, the name of a tool, or `question`."""
+    value: float | tuple[float, ...] | dt.datetime | Moment
+    unit: str | None = None
+    """None if unknown; empty if there is none."""
+    uncertainty: float | None = None
+    entry: LedgerValue | None = None
+    words: frozenset[str] = frozenset()
+    is_component: bool = False
+
+
+class Evidence:
+    def __init__(
+        self, ledger: Sequence[LedgerValue], happened: Sequence[User | ToolCall | ToolResult]
+    ) -> None:
+        self._ledger = ledger
+        self._happened = happened[-_MOST_RESULTS:]
+
+    @cached_property
+    def ledger(self) -> list[Fact]:
+        """The latest first."""
+        return [fact for entry in reversed(self._ledger) for fact in _ledger_facts(entry)]
+
+    @cached_property
+    def others(self) -> list[Fact]:
+        """From the questions and the tools, the latest first."""
+        facts: list[Fact] = []
+        for source, key, value in self._leaves:
+            if isinstance(value, str):
+                facts += _text_facts(source, value)
+            elif isinstance(value, list):
+                facts.append(Fact(source, float(len(value)), ""))
+            elif _is_number(value):
+                counted = "" if key.startswith("n_") else None
+                facts.append(Fact(source, value, _KEY_UNITS.get(key.rpartition("_")[2], counted)))
+        return facts
+
+    @cached_property
+    def times(self) -> list[dt.datetime]:
+        values = (fact.value for fact in (*self.ledger, *self.others))
+        times = (value.as_time() if isinstance(value, Moment) else value for value in values)
+        return list(dict.fromkeys(time for time in times if isinstance(time, dt.datetime)))
+
+    @cached_property
+    def fetched(self) -> list[tuple[dt.datetime, dt.datetime]]:
+        """The intervals of the datasets."""
+        results = [event.result for event in self._happened if isinstance(event, ToolResult)]
+        ends = [(_time(r.get("start")), _time(r.get("stop"))) for r in results if "key" in r]
+        return [(start, stop) for start, stop in ends if start and stop]
+
+    def quoting(self, text: str) -> str | None:
+        """The tool whose result holds this very text, if one does."""
+        texts = ((source, value) for source, _, value in self._leaves if isinstance(value, str))
+        return next((tool for tool, value in texts if text in value and tool != "question"), None)
+
+    def mentions(self, product_id: str) -> bool:
+        """Whether the user or a tool gave this id, other than to say that there is none."""
+        whole = re.compile(rf"{re.escape(product_id)}(?![\w-])")
+        return any(
+            isinstance(value, str)
+            and key not in ("error", "query", "notes")
+            and whole.search(value)
+            for _, key, value in self._leaves
+        )
+
+    @cached_property
+    def _leaves(self) -> list[tuple[str, str, Any]]:
+        leaves: list[tuple[str, str, Any]] = []
+        for event in reversed(self._happened):
+            if isinstance(event, User):
+                leaves.append(("question", "", event.text))
+            elif isinstance(event, ToolResult):
+                leaves += ((event.name, *leaf) for leaf in _walk("", event.result))
+            elif event.name == "run_recipe":
+                # The parameters that the model chose are facts about the method.
+                leaves += ((event.name, *leaf) for leaf in _walk("", event.arguments.get("params")))
+        return leaves
+
+
+def _walk(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            if name not in _SKIPPED_KEYS:
+                yield from _walk(name, item)
+        return
+    yield key, value
+    if isinstance(value, list):
+        for item in value:
+            yield from _walk(key, item)
+
+
+def _text_facts(source: str, text: str) -> Iterator[Fact]:
+    if time := _time(text):
+        yield Fact(source, time)
+    elif re.search(r"\d", text):
+        for claim in claims_in(text[:_LONGEST_TEXT]):
+            values = tuple(number.value for number in claim.numbers)
+            if claim.moment:
+                yield Fact(source, claim.moment)
+            elif len(values) > 1:
+                yield Fact(source, values, claim.unit)
+            uncertainty = claim.error.value if claim.error else None
+            yield from (Fact(source, value, claim.unit, uncertainty) for value in values)
+
+
+def _ledger_facts(entry: LedgerValue) -> Iterator[Fact]:
+    def fact(name: str, value: Any, error: Any, is_component: bool) -> Fact:
+        is_time = isinstance(value, dt.datetime)
+        words = words_of_name(entry.name, is_time, isinstance(value, int) and not entry.units)
+        uncertainty = error if _is_number(error) else None
+        return Fact(name, value, entry.units, uncertainty, entry, words, is_component)
+
+    def facts(name: str, value: Any, error: Any, inside: bool) -> Iterator[Fact]:
+        if _is_number(value) or _time(value):
+            yield fact(name, _time(value) or value, error, inside)
+        elif isinstance(value, list | dict):
+            if isinstance(value, list) and len(value) > 1 and all(map(_is_number, value)):
+                yield fact(name, tuple(value), None, inside)
+            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                paired = isinstance(error, list) and isinstance(key, int) and key < len(error)
+                yield from facts(f"{name}[{key}]", item, error[key] if paired else error, True)
+
+    yield from facts(entry.name, entry.value, entry.uncertainty, False)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _time(value: Any) -> dt.datetime | None:
+    if not (isinstance(value, str) and _ISO_TIME.fullmatch(value)):
+        return None
+    try:
+        return dt.datetime.fromisoformat(value.rstrip("Z"))
+    except ValueError:
+        return None

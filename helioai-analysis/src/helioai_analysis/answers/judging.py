@@ -1,0 +1,188 @@
+"""The verdict on one typed number."""
+
+from __future__ import annotations
+
+import datetime as dt
+import itertools
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from helioai.records import LedgerValue
+from helioai_analysis.answers.claims import CITATION, Claim
+from helioai_analysis.answers.evidence import Evidence, Fact
+from helioai_analysis.answers.matching import agrees, derivation, is_comparable, scale
+from helioai_analysis.answers.naming import OPPOSITES, words_of
+
+Status = Literal["matched", "derived", "unsourced", "contradicted", "cited", "convention"]
+
+# Thresholds and levels that the field uses by agreement.
+_CONVENTIONS = {
+    "deg": (0, 45, 90, 180),
+    "nT": (0, -30, -50, -100, -200, -250),
+    "%": (68, 90, 95, 99),
+    "AU": (1,),
+    None: (0, 1, 2.7, 2.76, 3, 4, 10, 1.67, -1.67, -1.5),
+}
+_BY_AGREEMENT = (
+    r"\b(?:threshold|convention|boundary|criteri|limit|defin|classif|cut-?off|dividing|critical"
+    r"|quasi|confidence|interval|percentile|significan|kolmogorov|kraichnan|typical|usual|theor|ideal)"
+)
+_BOUND = re.compile(
+    r"(?:(?P<below>[<≤]=?|\\le\w*|\b(?:below|under|within|at most|(?:less|lower|smaller) than))"
+    r"|[>≥]=?|\\ge\w*|\b(?:above|over|beyond|at least|exceed\w*"
+    r"|(?:more|higher|greater|larger|faster) than))"
+    r"\s*(?:the\s+(?:\w+\s+){0,2})?$",
+    re.IGNORECASE,
+)
+_REPORTED = (
+    r"\b(?:report|publish|literature|catalog|database|paper|according|quot|lists?\b|listed|found"
+    r"|finds?\b|gives?\b|gave|obtain|their)"
+)
+_BY_THE_USER = r"\b(?:you|your|asked|expected|assumed|given|requested)\b"
+_LARGEST_PLAIN_COUNT = 12
+_MOST_TIMES = 30
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    source: str = ""
+    """The name that it matched or contradicts, a tool, `question`, or a formula."""
+    entry: LedgerValue | None = None
+
+
+def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
+    """None for a number that is no finding, such as a year or "3 components"."""
+    comparable = [fact for fact in evidence.ledger if is_comparable(claim, fact)]
+    agreeing = [fact for fact in comparable if agrees(claim, fact)]
+    agreeing.sort(key=lambda fact: _closeness(claim, fact), reverse=True)
+    named = _named(claim, comparable)
+    if agreeing and not (named and _closeness(claim, named) > _closeness(claim, agreeing[0])):
+        if _is_convention(claim) and not named:
+            return Verdict("convention")
+        if named or not _is_incidental(claim):
+            return Verdict("matched", agreeing[0].source, agreeing[0].entry)
+    if _is_convention(claim):
+        return Verdict("convention")
+    if bound := _BOUND.search(claim.before):
+        if verdict := _judge_bound(claim, named, below=bool(bound["below"])):
+            return verdict
+        named = None
+    other = next((fact for fact in evidence.others if agrees(claim, fact)), None)
+    if _is_cited(claim, named):
+        return Verdict("cited", other.source if other else "")
+    by_the_user = re.search(_BY_THE_USER, claim.sentence, re.IGNORECASE)
+    if other and (not named or (by_the_user and other.source == "question")):
+        return None if _is_incidental(claim) else Verdict("matched", other.source)
+    if not named and _is_incidental(claim):
+        return None
+    if not agreeing and (how := derivation(claim, _operands(claim, evidence, named))):
+        return Verdict("derived", how)
+    if named:
+        return Verdict("contradicted", named.source, named.entry)
+    if how := _about_the_data(claim, evidence):
+        return Verdict("derived", how)
+    return Verdict("unsourced")
+
+
+def _closeness(claim: Claim, fact: Fact) -> tuple[int, bool]:
+    """How well the words round a claim fit a name: those beside it count double."""
+    near = words_of(f"{claim.before} {claim.after}")
+    far = words_of(claim.earlier) - {w for group in OPPOSITES if group & near for w in group}
+    against = sum(
+        bool(g & fact.words and g & near and not g & near & fact.words) for g in OPPOSITES
+    )
+    score = 2 * len(fact.words & near) + len(fact.words & far - near) - 2 * against
+    # "The Mach number" is whichever Mach number there is.
+    needed = fact.words - {"alfven", "magnetosonic"} if "mach" in fact.words else fact.words
+    return score, needed <= near | far
+
+
+def _named(claim: Claim, comparable: list[Fact]) -> Fact | None:
+    """The ledger value whose whole name the claim's sentence uses."""
+    if "respectively" in claim.sentence:
+        return None
+    near = words_of(f"{claim.before} {claim.after}")
+    candidates = [
+        fact
+        for fact in comparable
+        if _closeness(claim, fact)[1]
+        # A bare number is not taken for a value that has a unit, nor a subject from far back.
+        and (claim.unit or claim.moment or not fact.unit or re.search(r"[=:|]\s*$", claim.before))
+        and (fact.words & near or (claim.unit and len(near) <= 2))
+    ]
+    return max(candidates, key=lambda fact: _closeness(claim, fact), default=None)
+
+
+def _is_convention(claim: Claim) -> bool:
+    if len(claim.numbers) != 1 or claim.error:
+        return False
+    if re.match(r"[\s-]*(?:σ|sigma|standard dev)", claim.after):
+        return True
+    if claim.numbers[0].value not in _CONVENTIONS.get(claim.unit, ()):
+        return False
+    stated_as_result = re.search(r"(?:=|\b(?:is|was))\s*$", claim.before)
+    scope = f"{claim.before} {claim.after}" if stated_as_result else claim.sentence
+    by_agreement = re.search(_BY_AGREEMENT, scope, re.IGNORECASE)
+    return bool(claim.unit == "AU" or by_agreement or _BOUND.search(claim.before))
+
+
+def _judge_bound(claim: Claim, named: Fact | None, below: bool) -> Verdict | None:
+    if named is None or not isinstance(named.value, int | float) or "within" in claim.before:
+        return None
+    value, bound = named.value * (scale(claim, named) or 1.0), claim.numbers[0].value
+    holds = value <= bound if below else value >= bound
+    return Verdict("derived" if holds else "contradicted", named.source, named.entry)
+
+
+def _is_cited(claim: Claim, named: Fact | None) -> bool:
+    """A method's reference nearby does not make our own result somebody else's."""
+    so_far = f"{claim.earlier} {claim.before}"
+    clause = re.split(r"\b(?:we|our|I|here)\b|;", so_far, flags=re.IGNORECASE)[-1]
+    following = claim.sentence[len(claim.earlier) + len(claim.before) :]
+    reported = re.search(_REPORTED, f"{clause} {claim.after}", re.IGNORECASE)
+    if re.search(r"\b(?:published|literature)\b", f"{clause} {claim.after}", re.IGNORECASE):
+        return True
+    if re.search(CITATION, f"{clause} {claim.after}") and reported:
+        return True
+    return not named and re.search(CITATION, clause + following) is not None
+
+
+def _is_incidental(claim: Claim) -> bool:
+    if len(claim.numbers) != 1 or claim.unit or claim.error or claim.numbers[0].step != 1:
+        return False
+    number = claim.numbers[0].value
+    counts_things = (
+        re.match(r"[\s-]*[A-Za-z]{3}", claim.after) and "mach" not in claim.before.lower()
+    )
+    return bool(counts_things and 0 <= number <= _LARGEST_PLAIN_COUNT) or (
+        1900 <= number <= 2100 and not re.match(r"\s*(?:points|samples|events|rows)", claim.after)
+    )
+
+
+def _operands(claim: Claim, evidence: Evidence, named: Fact | None) -> list[Fact]:
+    """For a named quantity, only values that the sentence speaks of may combine to give it."""
+    if named is None:
+        return evidence.ledger
+    if not re.search(r"\b(?:by|differ\w*|than|magnitude)\b", f"{claim.before} {claim.after}"):
+        return []
+    return [fact for fact in evidence.ledger if fact.words & words_of(claim.sentence)]
+
+
+def _about_the_data(claim: Claim, evidence: Evidence) -> str | None:
+    """A day within the fetched data, or the length of a window that the tools reported."""
+    if claim.moment and not claim.moment.seconds:
+        for start, stop in evidence.fetched:
+            days = (
+                start + dt.timedelta(days=n) for n in range(min((stop - start).days + 2, 20_000))
+            )
+            midnights = (day.replace(hour=0, minute=0, second=0, microsecond=0) for day in days)
+            if any(claim.moment.agrees_with(day) for day in midnights if day <= stop):
+                return "within the data"
+    elif claim.unit in ("s", "min", "h", "d") and len(claim.numbers) == 1:
+        wanted = claim.numbers[0].value * (scale(claim, Fact("", 0, "s")) or 1.0) ** -1
+        for first, second in itertools.combinations(evidence.times[:_MOST_TIMES], 2):
+            if abs(abs((first - second).total_seconds()) - wanted) < 1:
+                return "the time between two known times"
+    return None

@@ -1,0 +1,56 @@
+"""Which ledger name a sentence is speaking of."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+# Phrases, and the words that they stand for in names. Earlier entries win.
+_SAME = {
+    r"theta bn?|shock (?:normal )?(?:angle|obliquity)|obliquity"
+    r"|angle between the (?:shock )?normal and": "theta bn",
+    r"alfven(?:ic)? mach|m a|ma": "alfven mach",
+    r"(?:fast )?magnetosonic mach|fast mach|m ms|mms mach": "magnetosonic mach",
+    r"mach number": "mach",
+    r"(?:magnetic )?field(?: (?:strength|magnitude))?|imf|bmag|btot"
+    r"|magnetic(?= compression| jump)": "b",
+    r"(?:number )?densit(?:y|ies)|np|dens|rho": "n",
+    r"speeds?|velocit(?:y|ies)|vel|vsw|vp|(?:travel|mov|propagat)(?:l?ed|l?ing|e?s)": "v",
+    r"temperatures?|temp|tp": "t",
+    r"pressures?|pdyn": "p",
+    r"upstream|ahead of|before|pre": "up",
+    r"downstream|behind|after|post|dn": "down",
+    r"maxim(?:um|al)|peak(?:ed|s|ing)?|highest|largest": "max",
+    r"minim(?:um|al)|lowest|smallest|bottomed": "min",
+    r"averag(?:e|ed|ing)|avg": "mean",
+    r"compress(?:ion|ed|es)(?: ratio)?|factor|jump ratio": "ratio",
+    r"last(?:ed|s|ing)": "duration",
+    r"lag(?:ged)?|delay(?:ed)?|dt": "delay",
+    r"spectral (?:index|slope)": "spectral slope",
+    r"standard deviation|stdev|sd": "std",
+    r"corr(?:elation)?(?: coefficient)?": "corr",
+    r"freq(?:uency|uencies)?": "f",
+}
+_PHRASES = re.compile("|".join(rf"\b({pattern})\b" for pattern in _SAME))
+_GREEK = {"θ": " theta ", "ϑ": " theta ", "β": " beta ", "Δ": " delta ", "é": "e", "ρ": " rho "}
+# Words of a name that a sentence may well leave out.
+_OPTIONAL = frozenset(
+    ["by", "method", "value", "of", "the", "at", "time", "sw", "mag", "gse", "gsm"]
+)
+OPPOSITES = ({"up", "down"}, {"min", "max", "mean", "median", "std"}, {"proton", "electron"})
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> frozenset[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.translate(str.maketrans(_GREEK)))
+    plain = " ".join(re.findall(r"[a-z]+\d*|\d+", spaced.lower()))
+    meanings = list(_SAME.values())
+    plain = _PHRASES.sub(lambda found: meanings[(found.lastindex or 1) - 1], plain)
+    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in plain.split())
+
+
+def words_of_name(name: str, is_time: bool = False, is_count: bool = False) -> frozenset[str]:
+    """The words that a sentence must have to be speaking of this name."""
+    words = words_of(name)
+    implied = {"t", "date", "epoch"} if is_time else {"n", "num", "count"} if is_count else set()
+    return words - _OPTIONAL - implied or words

@@ -1,0 +1,108 @@
+"""Numbers and units as they are printed in prose, Markdown and TeX."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from helioai_series.errors import InputError
+from helioai_series.units import convert
+
+_SUPERSCRIPTS = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
+_POWER = r"(?:\s*\^\s*\(?[-+]?\d+\)?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
+_DIGITS = r"(?:\d{1,3}(?:[,\u2009\u202f]\d{3})+(?![\d])(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"
+TIMES_TEN = rf"\s*[×x*·]\s*10{_POWER}"
+NUMBER = rf"[-+]?(?:10{_POWER}|{_DIGITS}(?:[eE][-+]?\d+|{TIMES_TEN})?)"
+
+_INVERSE = r"\s*(?:\^\s*\(?-{0}\)?|-{0}|⁻{1})"
+_PER_SECOND = rf"(?:\s*/\s*s(?:ec)?|\s+per\s+second|[\s·.]*s{_INVERSE.format(1, '¹')})"
+_PLAIN = (
+    "nPa pPa Pa nT pT mT keV MeV GeV eV mHz kHz MHz GHz Hz mV/m V/m nA/m^2 MK K km cm ms m s T G"
+)
+# Longer spellings come before their own beginnings.
+_UNITS = {
+    "nT^2/Hz": r"nT(?:\s*\^\s*2|²)\s*/\s*Hz",
+    "km/s": rf"(?:km|kilomet(?:er|re)s?){_PER_SECOND}",
+    "cm/s": rf"cm{_PER_SECOND}",
+    "m/s": rf"(?:m|met(?:er|re)s?){_PER_SECOND}",
+    "rad/s": rf"rad{_PER_SECOND}",
+    "cm^-3": rf"(?:(?:particles|protons)\s*)?(?:cm{_INVERSE.format(3, '³')}"
+    r"|(?:/|per)\s*(?:cc|cm(?:\s*\^\s*3|3|³)|cubic centimet(?:er|re)))",
+    "m^-3": rf"m{_INVERSE.format(3, '³')}|/\s*m(?:\s*\^\s*3|3|³)",
+    "nA/m^2": r"nA\s*/\s*m(?:\s*\^\s*2|2|²)",
+    "deg": r"°|º|deg(?:rees?)?",
+    "rad": r"rad(?:ians?)?",
+    "%": r"%|per ?cent",
+    "uT": r"[µμu]T",
+    "nT": r"nanoteslas?",
+    "MK": r"million (?:K|kelvins?)",
+    "K": r"[Kk]elvins?",
+    "Re": r"R\s*_?\s*[Ee]|Earth radii",
+    "Rsun": r"R\s*_?\s*(?:sun|☉|⊙)|solar radii",
+    "AU": r"AU|au",
+    "km": r"kilomet(?:er|re)s?",
+    "ms": r"milliseconds?",
+    "s": r"sec(?:ond)?s?",
+    "min": r"min(?:ute)?s?",
+    "h": r"h(?:ou)?rs?|h",
+    "d": r"days?",
+}
+_SPELLINGS = [*_UNITS.items(), *((name, re.escape(name)) for name in _PLAIN.split())]
+UNIT = "(?:" + "|".join(pattern for _, pattern in _SPELLINGS) + r")(?![^\W_])"
+
+# What TeX and Markdown put round a number. Each is replaced by text of the same length.
+_MARKUP = {
+    r"\\pm\b|\+/-": "±",
+    r"\\times\b|\\cdot\b": "×",
+    r"\^\s*\{?\\circ\}?|\\degree\b": "°",
+    r"\\(?:approx|simeq|sim)\b": "~",
+    r"\\(?:text|mathrm|rm|mathbf|left|right)\b|\\[,;:! ()\[\]]|\\(?=[%_])|[${}`\u00a0]": "",
+    r"(?<!\d)\*+|\*+(?!\s*10\s*\^)": "",
+    r"[−‐‑]|(?<![\w°%])–(?=\d)": "-",
+}
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A number, and the size of its last printed digit."""
+
+    value: float
+    step: float
+    round_step: float
+    """As `step`, but taking a whole number's trailing zeros for padding."""
+
+
+def without_markup(text: str) -> str:
+    """The text with each character in its place, so that positions hold for the original."""
+    for pattern, plain in _MARKUP.items():
+        for found in re.finditer(pattern, text):
+            text = text[: found.start()] + plain.rjust(len(found[0])) + text[found.end() :]
+    return text
+
+
+def read_number(text: str, scale: str = "") -> Printed:
+    """`scale` is a power of ten that stands apart, as in (1.2 ± 0.1) × 10⁵."""
+    raised = re.sub(r"(?<![⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹])(?=[⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹])", "^", text + scale)
+    tidy = re.sub(r"[\s,()]", "", raised.translate(_SUPERSCRIPTS))
+    tidy = re.sub(r"^([-+]?)10\^", r"\g<1>1e", re.sub(r"[×x*·]10\^", "e", tidy))
+    mantissa, *powers = re.split("[eE]", tidy)
+    power = max(-300, min(300, sum(int(part[:6]) for part in powers)))
+    number = Decimal(mantissa).scaleb(power)
+    step, padded = (int(form.as_tuple().exponent) for form in (number, number.normalize()))
+    whole = "." not in mantissa and number != 0
+    return Printed(float(number), float(f"1e{step}"), float(f"1e{padded if whole else step}"))
+
+
+def read_unit(text: str | None) -> str | None:
+    if not text:
+        return None
+    return next(name for name, pattern in _SPELLINGS if re.fullmatch(pattern, text))
+
+
+def factor(source: str, target: str) -> float | None:
+    """What a value in `source` units is multiplied by to be in `target`; None if it cannot be."""
+    try:
+        return 1.0 if source == target else float(convert(1.0, source, target))
+    except InputError:
+        return None

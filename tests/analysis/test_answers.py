@@ -1,0 +1,170 @@
+import random
+
+import pytest
+
+from helioai import events
+from helioai.events import ToolResult, User
+from helioai.records import LedgerValue
+from helioai.turn import Turn
+from helioai_analysis.answers.checking import check_answer
+from helioai_analysis.answers.evidence import Evidence
+from helioai_analysis.answers.reviewer import Reviewer
+from tests.support.chat import calls, says
+from tests.support.steps import run
+
+LEDGER = [
+    LedgerValue(name, value, units, error, 1, ["b"])
+    for name, value, units, error in [
+        ("theta_bn", 62.68, "deg", 4.2),
+        ("delay", 261.0, "s", None),
+        ("bz_min", -18.4, "nT", None),
+        ("shock_speed", 579.2, "km/s", 21.0),
+        ("alfven_mach", 3.2, "", 0.4),
+        ("shock_normal", [-0.96, -0.19, 0.22], "", None),
+        ("shock_time", "2015-04-09T01:05:18Z", "", None),
+        ("n_up", 5.1, "cm^-3", None),
+        ("n_down", 12.6, "cm^-3", None),
+        ("t_up", 116045.0, "K", None),
+        ("beta", 8.04, "", None),
+    ]
+]
+DATASET = {"key": "b", "param_id": "cda/WI_H0_MFI/BGSE", "start": "2015-04-08T00:00:00Z"}
+HAPPENED = [
+    User("Is it 70° as I guessed, within a window of 17 min?"),
+    ToolResult(
+        "1", "get_timeseries", DATASET | {"stop": "2015-04-11T00:00:00Z", "missing_pct": 3.78}
+    ),
+    ToolResult("2", "find_papers", {"papers": [{"abstract": "We find a speed of 612 km/s."}]}),
+]
+
+
+def checked(text):
+    return check_answer(text, LEDGER, Evidence(LEDGER, HAPPENED), ["cda"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("θBn is 63°.", ["matched theta_bn"]),
+        (r"$\theta_{Bn} = 62.7^\circ \pm 4.2^\circ$", ["matched theta_bn"]),
+        ("θBn is 62.7° ± 0.4°.", ["contradicted theta_bn"]),
+        ("θBn is 62.6°.", ["contradicted theta_bn"]),
+        ("The angle is about 60°.", ["matched theta_bn"]),
+        ("The delay is 4.35 min.", ["matched delay"]),
+        ("The minimum Bz was −18.4 nT.", ["matched bz_min"]),
+        ("The minimum Bz was +18.4 nT.", ["contradicted bz_min"]),
+        ("It reached 18.4 nT.", ["unsourced"]),
+        ("The shock speed is **579 km/s**.", ["matched shock_speed"]),
+        ("The shock speed is 579 m/s.", ["contradicted shock_speed"]),
+        ("It moves at 5.79 × 10⁵ m s⁻¹.", ["matched shock_speed"]),
+        ("The Alfvén Mach number is 8.", ["contradicted alfven_mach"]),
+        ("The Mach number is 8.", ["contradicted alfven_mach"]),
+        ("The shock normal is (−0.96, −0.19, 0.22).", ["matched shock_normal"]),
+        ("The shock normal is (-0.19, -0.96, 0.22).", ["contradicted shock_normal"]),
+        ("The shock arrived at 01:05 UT on 9 April 2015.", ["matched shock_time"]),
+        ("The shock arrived on 2015-04-10 at 01:05:18.", ["contradicted shock_time"]),
+        ("The shock arrived on April 10, 2015.", ["contradicted shock_time"]),
+        ("The upstream temperature is 10 eV.", ["matched t_up"]),
+        ("The density rose from 5.1 to 12.6 cm⁻³.", ["matched n_up", "matched n_down"]),
+        (
+            "The density is 12.6 cm^-3 upstream and 5.1 cm^-3 downstream.",
+            ["contradicted n_up", "contradicted n_down"],
+        ),
+        ("The density jumps by a factor of 2.5.", ["derived n_down / n_up"]),
+        (
+            "| Name | Value (km/s) |\n|---|---|\n| Shock speed | 450 |",
+            ["contradicted shock_speed"],
+        ),
+        ("θBn exceeds the 45° threshold.", ["convention"]),
+        ("θBn is 45°.", ["contradicted theta_bn"]),
+        ("The shock speed is above 700 km/s.", ["contradicted shock_speed"]),
+        ("About 3.8% of the data is missing.", ["matched get_timeseries"]),
+        ("Your guess of 70° is too high.", ["matched question"]),
+        ("θBn is 70°.", ["contradicted theta_bn"]),
+        ("Doe et al. (2016) report a shock speed of 612 km/s.", ["cited find_papers"]),
+        (
+            "By the method of Doe et al. (2016), the shock speed is 612 km/s.",
+            ["contradicted shock_speed"],
+        ),
+        (
+            "1. Step 2 used MMS1 level 2 data in 3 parts (Doe 2016, doi:10.1029/2015JA021138).",
+            [],
+        ),
+        ("```\nx = 17.5\n```\nFrom `cda/WI_H0_MFI/BGSE`.", []),
+        ("From `cda/WI_H9_MFI/BGSE`.", ["unsourced"]),
+        (
+            "It is {{theta_bn}} and {{shock_normal[1]}}.",
+            ["matched theta_bn", "matched shock_normal[1]"],
+        ),
+        (
+            "It is {{theta}} or {{shock_normal[3]}}.",
+            ["unsourced theta", "unsourced shock_normal[3]"],
+        ),
+    ],
+)
+def test_verdicts(text, expected):
+    details = checked(text).provenance.details
+    assert [f"{d['status']} {d.get('name', '')}".strip() for d in details] == expected
+
+
+def test_doubtful_parts_are_marked_and_each_number_leads_to_its_source():
+    review = checked(
+        "θBn is {{theta_bn}}°, the shock speed is 400 km/s, and P is 7 nPa. Doe (2001) found 3 nT."
+    )
+    assert review.text == (
+        "θBn is 62.7° ± 4.2°, the shock speed is 400 km/s "
+        "[contradicted: shock_speed is 579 ± 21 km/s], "
+        "and P is 7 nPa [unsourced]. Doe (2001) found 3 nT [cited, not checked]."
+    )
+    provenance = review.provenance
+    assert (provenance.matched, provenance.contradicted, provenance.unsourced) == (1, 1, 1)
+    assert all(review.text[d["start"] : d["stop"]] == d["text"] for d in provenance.details)
+    assert provenance.details[0].items() >= {"step": 1, "datasets": ["b"], "value": 62.68}.items()
+
+
+def test_no_text_breaks_the_check():
+    chance = random.Random(0)
+    pieces = [
+        *"0123456789" * 3,
+        *" .,-+±()[]{}|\n:e×^⁻³°%`$*/",
+        "{{",
+        "}}",
+        " nT",
+        " April ",
+        "2015",
+        " km/s",
+        "e999",
+    ]
+    for _ in range(1500):
+        text = "".join(chance.choices(pieces, k=chance.randrange(40)))
+        review = checked(text)
+        assert review.text == text or review.provenance.details
+
+
+def test_references_are_written_in_however_the_stream_is_cut(session):
+    run(session, "export('v', [1.0, 2.5], 'nT'); export('a', 1)")
+    run(session, "export('a', 2)")
+    text = r"B is {{ v[1] }}; {{a}}, was {{a@1}}. {x} 10^{{3}} \frac{{a}}{b} {{"
+    expected = r"B is 2.5 nT; 2, was 1. {x} 10^{{3}} \frac{{a}}{b} {{"
+    for size in range(1, 12):
+        reviewer = Reviewer(session)
+        pieces = [reviewer.feed(text[i : i + size]) for i in range(0, len(text), size)]
+        assert "".join(pieces) + reviewer.flush() == expected
+
+
+@pytest.mark.parametrize(
+    ("second", "delivered", "unsourced"),
+    [
+        ("It is {{top}}, in sample/b_gse.", "It is 5 nT, in sample/b_gse.", 0),
+        ("It is 9 nT, in sample/b.", "It is 9 nT [unsourced], in sample/b [no such product].", 2),
+    ],
+)
+def test_the_model_gets_one_round_to_correct_itself(chat, session, second, delivered, unsourced):
+    chat.script += [
+        calls(("run_python", {"code": "export('top', 5, 'nT')"})),
+        says("It is {{peak}}."),
+        says(second),
+    ]
+    *_, reply, provenance, done = Turn(session, "How strong?", "compatible")
+    assert "{{peak}} is not in the ledger" in chat.requests[2]["messages"][-1]["content"]
+    assert (reply, provenance.unsourced, done.status) == (events.Reply(delivered), unsourced, "ok")
