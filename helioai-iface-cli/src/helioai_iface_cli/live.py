@@ -15,7 +15,7 @@ from rich.text import Text
 
 from helioai import events
 from helioai_iface_cli.output import harmless, one_line
-from helioai_iface_cli.views import View
+from helioai_iface_cli.views import View, indented
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
@@ -38,7 +38,7 @@ class LiveView(View):
             self._console.print(_markdown(self._text), style="dim")
         self._text, self._bar = "", None
         self._spinner.update(text="Working")
-        self._console.print(Text(one_line(line, self._console.width), style="dim"))
+        self._console.print(Text(indented(line, self._console.width), style="dim"))
 
     def progress(self, event: events.Progress) -> None:
         self._spinner.update(text=Text(one_line(event.message, self._console.width - 3)))

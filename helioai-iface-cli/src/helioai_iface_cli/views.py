@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import sys
 from typing import Any
 
@@ -24,6 +25,7 @@ class View:
         match event:
             case events.ToolCall(name=name, arguments=arguments):
                 self.activity(f"→ {name} {_brief(arguments)}")
+                self._progress = f"Downloading {arguments.get('param_id')}"
             case events.ToolResult(result={"error": error}):
                 self.activity(f"  ✗ {error}")
             case events.ToolResult(result=result) if outcome := _outcome(result):
@@ -40,6 +42,8 @@ class View:
                 self.delta(event)
             case events.Reply(text=text):
                 self.reply(harmless(text))
+            case events.Provenance() if event.details:
+                self.activity(_tally(event))
             case events.Error(message=message):
                 self.close()
                 print(harmless(message), file=sys.stderr)
@@ -48,7 +52,7 @@ class View:
                 self._finish(event)
 
     def activity(self, line: str) -> None:
-        print(one_line(line, _WIDTH), file=sys.stderr)
+        print(indented(line, _WIDTH), file=sys.stderr)
 
     def progress(self, event: events.Progress) -> None:
         if event.message != self._progress:
@@ -74,6 +78,16 @@ class View:
 class JsonView(View):
     def show(self, event: events.Event) -> None:
         print(dumps(event.to_json()), flush=True)
+
+
+def indented(line: str, width: int) -> str:
+    indent = "  " * line.startswith(" ")
+    return indent + one_line(line, width - len(indent))
+
+
+def _tally(provenance: events.Provenance) -> str:
+    counts = collections.Counter(detail["status"] for detail in provenance.details)
+    return "Numbers checked: " + ", ".join(f"{count} {status}" for status, count in counts.items())
 
 
 def _brief(arguments: JsonObject) -> str:

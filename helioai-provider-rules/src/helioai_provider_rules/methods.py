@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import json
 import re
 from dataclasses import dataclass
 
@@ -79,7 +80,7 @@ def run_method(
         if param["required"] and name != timed and name not in choice.params:
             raise Declined(f"The recipe {recipe['name']} needs {name}, which I cannot read.")
     declared = list(recipe["inputs"].values())
-    if not declared or any(one.get("count") not in (None, 1) for one in declared):
+    if not declared or any(one["spacecraft"] > 1 for one in declared):
         raise Declined(f"The recipe {recipe['name']} does not work on one spacecraft's data.")
     finder = recipe["params"][timed]["found_by"] if timed else None
     exact = when is not None and when.is_instant and not (when.approximate and finder)
@@ -106,10 +107,14 @@ def run_method(
         params[timed] = _pick(times, sought or span, when, searcher["name"], notes)
     result = yield from _run(recipe, supplies, params, mission, span, notes)
     used = [supplies[role].fetched[0] for role in recipe["inputs"] if supplies[role].fetched]
-    asked_when = f"at {when}" if exact else f"for {sought or span}"
+    asked_when = (
+        f"{'at' if exact else 'around'} {when}"
+        if when and when.is_instant
+        else f"for {when or span}"
+    )
     reading = f"the recipe `{recipe['name']}` on {mission} data {asked_when}"
     return replies.recipe_answer(
-        recipe, choice.outputs, result, used, notes, reading, words.unread()
+        recipe, choice.outputs, result, used, notes, reading, _unread(words, recipe)
     )
 
 
@@ -132,7 +137,14 @@ def _run(
             if refusals[role] and not wanted[role].fetched:
                 raise ProviderError(refusals[role][0])
             require(wanted[role], mission, span)
-        yield from fetch(list(wanted.values()), span)
+        for vectors_only in (True, False):
+            chosen = [
+                one for supply in wanted.values() if supply.fetched for one in supply.fetched[0]
+            ]
+            group = [s for s in wanted.values() if s.need.shape == "vector" or not vectors_only]
+            for supply in group:
+                supply.suit(chosen)
+            yield from fetch(group, span)
         inputs = {role: supply.keys for role, supply in wanted.items() if supply.fetched}
         arguments = {"name": recipe["name"], "inputs": inputs, "params": params}
         (result,) = yield [Request("run_recipe", arguments)]
@@ -147,8 +159,8 @@ def _run(
             wanted[role].waiting.clear()
     for role, supply in wanted.items():
         if role not in inputs:
-            why = refusals[role][0] if refusals[role] else "No product that I tried had data."
-            notes.append(f"The {supply.need} was not used. {why}")
+            why = f"was refused: {refusals[role][0]}" if refusals[role] else "was not to be had."
+            notes.append(f"The {supply.need} {why}")
     return result
 
 
@@ -172,8 +184,19 @@ def _pick(times: list[str], within: When, asked: When | None, finder: str, notes
     return inside[0][1]
 
 
+def _unread(words: Words, recipe: JsonObject) -> list[str]:
+    """Words that were not understood, other than those in which the recipe describes itself."""
+    own = set(re.findall(r"[^\W_]+", json.dumps(recipe, ensure_ascii=False).lower()))
+    return [word for word in words.unread() if word.lower() not in own]
+
+
 def _need(declared: JsonObject) -> Need:
-    return Need(declared["quantity"], declared["shape"], declared.get("species"))
+    return Need(
+        declared["quantity"],
+        declared["shape"],
+        declared["species"],
+        or_magnitude=declared["or_magnitude"],
+    )
 
 
 def _found_params(recipe: JsonObject) -> list[JsonObject]:

@@ -6,7 +6,7 @@ import json
 
 from helioai_provider_rules import replies
 from helioai_provider_rules.dates import When
-from helioai_provider_rules.products import Need, Supply, fetch, find, require
+from helioai_provider_rules.products import Candidate, Need, Supply, fetch, find, require
 from helioai_provider_rules.script import Declined, Script, call
 from helioai_provider_rules.words import Words
 from helioai_series import vocabulary
@@ -17,7 +17,7 @@ _AROUND_AN_INSTANT_S = 1800.0
 def plot_products(ids: list[str], when: When | None, words: Words) -> Script[str]:
     if when is None:
         raise Declined("The question gives no date.")
-    supplies = [Supply(Need(one), [(one,)]) for one in ids]
+    supplies = [Supply(Need(one), [Candidate((one,))]) for one in ids]
     return (yield from _plot(supplies, "", _span(when), words))
 
 

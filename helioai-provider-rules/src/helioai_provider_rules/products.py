@@ -14,13 +14,15 @@ from helioai_provider_rules.words import Words, phrase
 
 HITS = 40
 MOST_TRIES = 24
+_ARCHIVE_DOWN = ("unreachable", "timeout")
 _LEAST_SAMPLES = 10
 _GOOD_COVERAGE_PCT = 50
 # A mission's whole coverage stands in for a missing date only if it is this short.
 _SHORT_MISSION_DAYS = 2
 _IONS = ("proton", "ion", None)
 _PLASMA = ("velocity", "density", "temperature", "thermal_speed")
-_PHYSICAL_FRAMES = ("GSE", "GSM", "RTN")
+_USUAL_FRAMES = ("GSE", "GSM", "RTN")
+_GEOCENTRIC = {"GSE", "GSM", "SM", "GEI", "GEO"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Need:
     shape: str = "any"
     species: str | None = None
     frame: str | None = None
+    or_magnitude: bool = False
 
     def __str__(self) -> str:
         vector = "vector" if self.shape == "vector" else None
@@ -36,12 +39,24 @@ class Need:
         return " ".join(filter(None, parts))
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """One product, or three that are a vector's components."""
+
+    ids: tuple[str, ...]
+    frame: str | None = None
+
+    @property
+    def archive(self) -> str:
+        return self.ids[0].partition("/")[0]
+
+
 @dataclass
 class Supply:
-    """The products that might meet a need, best first. Three ids are a vector's components."""
+    """The products that might meet a need, best first."""
 
     need: Need
-    waiting: list[tuple[str, ...]]
+    waiting: list[Candidate]
     fetched: list[list[JsonObject]] = field(default_factory=list)
     """The datasets of candidates that had data; the first is the one in use."""
     failures: list[JsonObject] = field(default_factory=list)
@@ -55,8 +70,20 @@ class Supply:
     def satisfied(self) -> bool:
         return bool(self.fetched) and _coverage(self.fetched[0]) >= _GOOD_COVERAGE_PCT
 
+    def suit(self, chosen: list[JsonObject]) -> None:
+        """Drop frames that cannot join the chosen datasets', and try those datasets' kin first."""
+        for frame in {dataset["frame"] for dataset in chosen} - {None}:
+            joinable = _GEOCENTRIC if frame in _GEOCENTRIC else {frame}
+            if self.need.shape == "vector":
+                self.waiting = [one for one in self.waiting if one.frame in {*joinable, None}]
+        kin = tuple(
+            f"{d['param_id'].rpartition('/')[0]}/" for d in chosen if d["param_id"].count("/") > 1
+        )
+        if self.need.shape != "vector":
+            self.waiting.sort(key=lambda one: not one.ids[0].startswith(kin))
+
     def why_empty(self, mission: str, when: When) -> str:
-        broken = [f for f in self.failures if f.get("reason") in ("unreachable", "timeout")]
+        broken = [f for f in self.failures if f.get("reason") in _ARCHIVE_DOWN]
         if broken or len(self.failures) == 1:
             return str((broken or self.failures)[0]["error"])
         tried = f"none of the {len(self.failures)} products that I tried has data for"
@@ -97,33 +124,29 @@ def fetch(supplies: list[Supply], when: When) -> Script[None]:
     """Try one product of each supply, then two, then four, until each has data or none is left."""
     batch = 1
     while trying := [
-        (supply, ids)
+        (supply, candidate)
         for supply in supplies
         if not supply.satisfied
-        for ids in supply.waiting[:batch]
+        for candidate in supply.waiting[:batch]
     ]:
-        results = iter(
-            (
-                yield [
-                    Request("get_timeseries", {"param_id": one, **when.as_arguments()})
-                    for _, ids in trying
-                    for one in ids
-                ]
-            )
-        )
+        ids = [one for _, candidate in trying for one in candidate.ids]
+        results = yield [
+            Request("get_timeseries", {"param_id": i, **when.as_arguments()}) for i in ids
+        ]
+        by_id = dict(zip(ids, results, strict=True))
         down = set()
-        for supply, ids in trying:
-            supply.waiting.remove(ids)
-            datasets = [next(results) for _ in ids]
+        for supply, candidate in trying:
+            supply.waiting.remove(candidate)
+            datasets = [by_id[one] for one in candidate.ids]
             if failure := next((one for one in datasets if "error" in one), None):
                 supply.failures.append(failure)
-                if failure.get("reason") in ("unreachable", "timeout"):
-                    down.add(_archive(ids))
+                if failure.get("reason") in _ARCHIVE_DOWN:
+                    down.add(candidate.archive)
             else:
                 supply.fetched.append(datasets)
                 supply.fetched.sort(key=lambda one: -min(_coverage(one), _GOOD_COVERAGE_PCT))
         for supply in supplies:
-            supply.waiting = [ids for ids in supply.waiting if _archive(ids) not in down]
+            supply.waiting = [one for one in supply.waiting if one.archive not in down]
         batch *= 2
 
 
@@ -135,25 +158,42 @@ def require(supply: Supply, mission: str, when: When) -> None:
 def _fits(hit: JsonObject, need: Need, when: When | None) -> bool:
     span_s = (when.stop - when.start).total_seconds() if when else float("inf")
     is_vector = hit.get("shape") in ([3], [4]) or "vector" in hit
+    is_scalar = not ("shape" in hit or "component" in hit)
     same_species = hit.get("species") in (_IONS if need.species in _IONS else [need.species])
     return (
         hit.get("quantity") == need.quantity
         and (same_species or need.species is None)
         and hit.get("cadence_s", 0) * _LEAST_SAMPLES <= max(span_s, 60)
         and need.frame in (None, hit.get("frame"))
-        and (need.shape != "vector" or (is_vector and "frame" in hit))
-        and (need.shape != "scalar" or not ("shape" in hit or "component" in hit))
+        and (
+            need.shape != "vector"
+            or (is_vector and "frame" in hit)
+            or (need.or_magnitude and is_scalar)
+        )
+        and (need.shape != "scalar" or is_scalar)
         and ("component" not in hit or "vector" in hit)
     )
 
 
-def _candidates(hits: list[JsonObject], need: Need) -> list[tuple[str, ...]]:
+def _candidates(hits: list[JsonObject], need: Need) -> list[Candidate]:
     if need.shape == "vector":
-        # A spacecraft's own frame is a last resort: no other instrument's data can join it.
-        hits = sorted(hits, key=lambda hit: hit["frame"] not in _PHYSICAL_FRAMES)
-    first = [tuple(hit.get("vector") or [hit["id"]]) for hit in hits]
-    twins = [(twin,) for hit in hits if "vector" not in hit for twin in hit.get("twins", [])]
-    return list(dict.fromkeys([*first[:MOST_TRIES], *twins[:2]]))
+        hits = sorted(hits, key=_vector_rank)
+    found = [Candidate(tuple(hit.get("vector") or [hit["id"]]), hit.get("frame")) for hit in hits]
+    twins = [
+        Candidate((twin,), hit.get("frame"))
+        for hit in hits
+        if "vector" not in hit
+        for twin in hit.get("twins", [])
+    ]
+    # Twins are in another archive, and so are worth a try when the first one is down.
+    return list(dict.fromkeys([*list(dict.fromkeys(found))[:MOST_TRIES], *twins[:2]]))
+
+
+def _vector_rank(hit: JsonObject) -> int:
+    """A spacecraft's own frame is a poor choice, as no other data joins it; a magnitude worse."""
+    if "shape" not in hit and "vector" not in hit:
+        return len(_USUAL_FRAMES) + 1
+    return (*_USUAL_FRAMES, hit["frame"]).index(hit["frame"])
 
 
 def _whole_coverage(hits: list[JsonObject]) -> When:
@@ -168,7 +208,3 @@ def _whole_coverage(hits: list[JsonObject]) -> When:
 
 def _coverage(datasets: list[JsonObject]) -> float:
     return float(min(dataset["quality"]["coverage_pct"] for dataset in datasets))
-
-
-def _archive(ids: tuple[str, ...]) -> str:
-    return ids[0].partition("/")[0]

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from helioai.jsonable import JsonObject
 
 _NOTABLE_GAPS_PCT = 10
+_MOST_EXTRAS = 6
 
 _ABILITIES = """\
 Without a model, I can:
 
-- run a cited method on one spacecraft's data: *What is θBn of the shock that Wind saw at \
-2015-04-09 01:05:18?* (`helioai recipes` lists the methods)
-- plot quantities: *Plot the ACE magnetic field and proton density on 31 May 2013*
-- find a product: *Which product has the MMS1 ion density?*
-- do these offline on a synthetic sample: *What is θBn of the shock in the sample?*
+- run a cited method (see `helioai recipes`): `What is θBn of the Wind shock of 9 April 2015?`
+- plot quantities: `Plot the ACE magnetic field on 31 May 2013, with the density`
+- find a product: `Which product has the MMS1 ion density?`
+- do these offline on a synthetic sample: `What is θBn of the shock in the sample?`
 
 For anything else, add a model: put `HELIOAI_COMPATIBLE_URL`, `HELIOAI_COMPATIBLE_MODEL` and your \
 key, as `HELIOAI_COMPATIBLE_API_KEY`, in a `.env` file."""
@@ -39,7 +39,8 @@ def recipe_answer(
     unread: list[str],
 ) -> str:
     lines = []
-    for name in asked or list(recipe["outputs"])[:1]:
+    shown = asked or list(recipe["outputs"])[:1]
+    for name in shown:
         label = recipe["outputs"][name]["description"].rstrip(".") or name
         parts = [key for key in result["exports"] if name in (key, key.partition(".")[0])]
         for key in parts:
@@ -49,6 +50,10 @@ def recipe_answer(
             lines.append(f"The data did not allow `{name}` ({label}) to be computed.")
     method = result["methods"][-1]
     facts = [f"Method: {method['description']}"] * bool(method["description"])
+    if others := [key for key in result["exports"] if key not in shown and "." not in key]:
+        facts.insert(
+            0, "Also: " + "; ".join(f"`{key}` {{{{{key}}}}}" for key in others[:_MOST_EXTRAS])
+        )
     facts += [f"Reference: {method['reference']}", *_data_lines(used), *notes]
     facts += [f"**Warning:** {warning}" for warning in result["warnings"]]
     ignored = f" I made no use of the words {quoted(unread)}." if unread else ""
