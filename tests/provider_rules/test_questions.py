@@ -25,6 +25,8 @@ def ask(runtime, question):
         "What is θBn of the shock in the sample?",
         r"Compute $\theta_{Bn}$ for the synthetic shock at 12:00 UT on 1 Jan 2020",
         "sample shock obliquity around 2020-01-01 11:40",
+        "How oblique is the sample's shock?",
+        "What's the angle between the upstream IMF and the normal of the shock in the sample?",
     ],
 )
 def test_the_samples_shock_has_its_known_angle(warm, question):
@@ -39,6 +41,7 @@ def test_the_samples_shock_has_its_known_angle(warm, question):
         "No model was used",
     ):
         assert part in reply.text
+    assert "°" in reply.text.splitlines()[0]
     provenance = seen[-2]
     assert provenance.matched > 0 == provenance.unsourced == provenance.contradicted
 
@@ -58,6 +61,7 @@ def test_the_output_that_is_asked_for_comes_first(warm):
             "Plot the sample's magnetic field and density on 2020-01-01",
             ["sample/b_gse", "sample/density"],
         ),
+        ("Plot the speed in the sample", ["sample/v_gse"]),
         ("show sample/temperature from 2020-01-01 10:00 to 14:00", ["sample/temperature"]),
     ],
 )
@@ -73,6 +77,8 @@ def test_plots(warm, question, products):
         "Write me a poem about the aurora",
         "Why is θBn of the sample shock so large?",
         "θBn of the sample shock at 2020-01-01 12:00 with 3 minute windows",
+        "What is the clock angle at the sample's shock?",
+        "What is the solar wind speed at the sample's shock?",
         "Plot the square root of the sample density on 2020-01-01",
     ],
 )

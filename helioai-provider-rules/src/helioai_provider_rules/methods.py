@@ -1,74 +1,24 @@
-"""Answering with a recipe. All that is known of a method comes from its own declaration."""
+"""Answering with a recipe: fetch its inputs, find the event if need be, and run it."""
 
 from __future__ import annotations
 
+import dataclasses
 import datetime as dt
-import json
-import re
-from dataclasses import dataclass
 
 from helioai import ProviderError
 from helioai.jsonable import JsonObject
 from helioai_provider_rules import replies
+from helioai_provider_rules.choosing import Choice
 from helioai_provider_rules.dates import When
-from helioai_provider_rules.products import Need, Supply, fetch, find, require
+from helioai_provider_rules.needs import Need, take_needs, take_species
+from helioai_provider_rules.products import Supply, fetch, find, require
 from helioai_provider_rules.script import Declined, Request, Script
-from helioai_provider_rules.words import Words, phrase
+from helioai_provider_rules.words import Words
 
 # How far from "around 01:00" an event is looked for.
 _AROUND_S = 3600.0
 _DEFAULT_MARGIN_S = 1800.0
 _MOST_RETRIES = 3
-
-
-@dataclass(frozen=True)
-class Choice:
-    recipe: JsonObject
-    outputs: list[str]
-    """Those that the question names; empty if it names only the method."""
-    params: JsonObject
-
-
-def take_method(words: Words, recipes: list[JsonObject]) -> Choice | None:
-    """The recipe whose names cover most of the question; one that finds events comes last."""
-    finders = {p["found_by"].partition(".")[0] for r in recipes for p in _found_params(r)}
-
-    def mentions(names: list[str]) -> set[int]:
-        found = (m for name in names for m in re.finditer(phrase(name), words.rest, re.IGNORECASE))
-        return {position for match in found for position in range(*match.span())}
-
-    def named_outputs(recipe: JsonObject) -> dict[str, set[int]]:
-        # A bare one-word name, such as `slope`, is too common to pick a method by.
-        spans = {
-            name: mentions([*output["aliases"], *[name] * ("_" in name)])
-            for name, output in recipe["outputs"].items()
-        }
-        return {
-            name: span
-            for name, span in spans.items()
-            if span and not any(span < other for other in spans.values())
-        }
-
-    def covered(recipe: JsonObject) -> set[int]:
-        return mentions([recipe["name"], *recipe["aliases"]]).union(*named_outputs(recipe).values())
-
-    def merit(recipe: JsonObject) -> tuple[bool, int, int]:
-        own = len(mentions([recipe["name"], *recipe["aliases"]]))
-        return recipe["name"] not in finders, len(covered(recipe)), own
-
-    best = max((recipe for recipe in recipes if covered(recipe)), key=merit, default=None)
-    if best is None:
-        return None
-    outputs = list(named_outputs(best))
-    for position in covered(best):
-        words.blank(position, position + 1)
-    params = {
-        name: choice
-        for name, param in best["params"].items()
-        for choice in sorted(param.get("choices", []), key=lambda text: -len(str(text)))
-        if words.take(phrase(str(choice)))
-    }
-    return Choice(best, outputs, params)
 
 
 def run_method(
@@ -90,11 +40,13 @@ def run_method(
     sought = when.widened(_AROUND_S) if when and when.is_instant and not exact else when
     span = sought.widened(margin_s) if sought and (exact or finder) else sought
 
-    needs = {role: _need(one) for role, one in recipe["inputs"].items()}
+    needs = _needs(recipe, words)
     searcher = next((r for r in recipes if finder and finder.startswith(f"{r['name']}.")), None)
     if searcher and not exact:
-        needs = {role: _need(one) for role, one in searcher["inputs"].items()} | needs
+        needs = _needs(searcher, words) | needs
     supplies, span = yield from find(mission, needs, span, words)
+    if choice.loosely and (unread := choice.unread(words)):
+        raise Declined(f"I do not know what to do with: {replies.quoted(unread)}.")
     notes: list[str] = []
     params = dict(choice.params)
     if timed and when and exact:
@@ -114,7 +66,7 @@ def run_method(
     )
     reading = f"the recipe `{recipe['name']}` on {mission} data {asked_when}"
     return replies.recipe_answer(
-        recipe, choice.outputs, result, used, notes, reading, _unread(words, recipe)
+        recipe, choice.outputs, result, used, notes, reading, choice.unread(words)
     )
 
 
@@ -159,7 +111,7 @@ def _run(
             wanted[role].waiting.clear()
     for role, supply in wanted.items():
         if role not in inputs:
-            why = f"was refused: {refusals[role][0]}" if refusals[role] else "was not to be had."
+            why = f"was refused: {refusals[role][0]}" if refusals[role] else "could not be found."
             notes.append(f"The {supply.need} {why}")
     return result
 
@@ -184,20 +136,22 @@ def _pick(times: list[str], within: When, asked: When | None, finder: str, notes
     return inside[0][1]
 
 
-def _unread(words: Words, recipe: JsonObject) -> list[str]:
-    """Words that were not understood, other than those in which the recipe describes itself."""
-    own = set(re.findall(r"[^\W_]+", json.dumps(recipe, ensure_ascii=False).lower()))
-    return [word for word in words.unread() if word.lower() not in own]
-
-
-def _need(declared: JsonObject) -> Need:
-    return Need(
-        declared["quantity"],
-        declared["shape"],
-        declared["species"],
-        or_magnitude=declared["or_magnitude"],
-    )
-
-
-def _found_params(recipe: JsonObject) -> list[JsonObject]:
-    return [param for param in recipe["params"].values() if param.get("found_by")]
+def _needs(recipe: JsonObject, words: Words) -> dict[str, Need]:
+    """By role. Where any quantity will do, it is the one that the question names."""
+    needs = {}
+    for role, declared in recipe["inputs"].items():
+        need = Need(
+            declared["quantity"],
+            declared["shape"],
+            declared["species"],
+            or_magnitude=declared["or_magnitude"],
+        )
+        if need.quantity == "any":
+            named = take_needs(words)
+            if len(named) != 1:
+                raise Declined(f"The recipe {recipe['name']} needs one quantity to work on.")
+            (need,) = named.values()
+        elif need.quantity == "flux" and not need.species:
+            need = dataclasses.replace(need, species=take_species(words))
+        needs[role] = need
+    return needs

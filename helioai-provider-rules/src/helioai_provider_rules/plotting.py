@@ -6,10 +6,10 @@ import json
 
 from helioai_provider_rules import replies
 from helioai_provider_rules.dates import When
-from helioai_provider_rules.products import Candidate, Need, Supply, fetch, find, require
+from helioai_provider_rules.needs import Need, take_needs
+from helioai_provider_rules.products import Candidate, Supply, fetch, find, require
 from helioai_provider_rules.script import Declined, Script, call
 from helioai_provider_rules.words import Words
-from helioai_series import vocabulary
 
 _AROUND_AN_INSTANT_S = 1800.0
 
@@ -22,25 +22,9 @@ def plot_products(ids: list[str], when: When | None, words: Words) -> Script[str
 
 
 def plot_quantities(mission: str, when: When | None, words: Words) -> Script[str]:
-    quantities = vocabulary.find_quantities(words.rest)
-    species = vocabulary.find_species(words.rest)
-    frames = vocabulary.find_frames(words.rest)
-    if not quantities:
+    needs = take_needs(words)
+    if not needs:
         raise Declined("I found no quantity that I know in the question.")
-    if len({one.name for one in species}) > 1 or len({one.name for one in frames}) > 1:
-        raise Declined("I can plot one species and one frame at a time.")
-    needs = {}
-    for mention in quantities:
-        is_field = mention.name.endswith("_field")
-        is_vector = is_field or mention.name in ("velocity", "position")
-        needs[mention.name] = Need(
-            mention.name,
-            "vector" if is_field else "any",
-            species[0].name if species and not is_field else None,
-            frames[0].name.upper() if frames and is_vector else None,
-        )
-    for mention in (*quantities, *species, *frames):
-        words.blank(mention.start, mention.stop)
     supplies, span = yield from find(mission, needs, when and _span(when), words)
     return (yield from _plot(list(supplies.values()), mission, span, words))
 
@@ -52,14 +36,24 @@ def _plot(supplies: list[Supply], mission: str, span: When, words: Words) -> Scr
     for supply in supplies:
         require(supply, mission, span)
     used = [supply.fetched[0] for supply in supplies]
-    panels = "".join(
-        f"    load_data({json.dumps(one['key'])}),\n" for group in used for one in group
-    )
-    yield from call("run_python", code=f"plot_series(\n{panels}    title={mission!r},\n);")
-    what = ", ".join(str(supply.need) if mission else supply.need.quantity for supply in supplies)
+    panels = "".join(f"    {_panel(supply)},\n" for supply in supplies)
+    imports = "from helioai_series.vectors import stack\n\n" * ("stack(" in panels)
+    yield from call("run_python", code=f"{imports}plot_series(\n{panels}    title={mission!r},\n);")
+    names = [str(supply.need) if mission else supply.need.quantity for supply in supplies]
+    what = ", ".join(name.replace(" vector", "") for name in names)
     reading = f"a plot of {mission} {what} for {span}".replace("  ", " ")
     return replies.plot_answer(used, reading)
 
 
 def _span(when: When) -> When:
     return when.widened(_AROUND_AN_INSTANT_S) if when.is_instant else when
+
+
+def _panel(supply: Supply) -> str:
+    """The code for one panel's series."""
+    loads = [f"load_data({json.dumps(dataset['key'])})" for dataset in supply.fetched[0]]
+    series = loads[0] if len(loads) == 1 else f"stack([{', '.join(loads)}])"
+    if supply.need.as_magnitude and (len(loads) > 1 or len(supply.fetched[0][0]["shape"]) > 1):
+        name = f"|{supply.need.quantity.replace('_', ' ')}|"
+        return f"(v := {series}).replace(values=magnitude(v), columns=(), name={json.dumps(name)})"
+    return series

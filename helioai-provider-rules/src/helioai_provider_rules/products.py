@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from helioai import ProviderError
 from helioai.jsonable import JsonObject
 from helioai_provider_rules.dates import When
+from helioai_provider_rules.needs import Need
 from helioai_provider_rules.script import Declined, Request, Script, call
 from helioai_provider_rules.words import Words, phrase
 
@@ -23,20 +24,6 @@ _IONS = ("proton", "ion", None)
 _PLASMA = ("velocity", "density", "temperature", "thermal_speed")
 _USUAL_FRAMES = ("GSE", "GSM", "RTN")
 _GEOCENTRIC = {"GSE", "GSM", "SM", "GEI", "GEO"}
-
-
-@dataclass(frozen=True)
-class Need:
-    quantity: str
-    shape: str = "any"
-    species: str | None = None
-    frame: str | None = None
-    or_magnitude: bool = False
-
-    def __str__(self) -> str:
-        vector = "vector" if self.shape == "vector" else None
-        parts = (self.species, self.quantity.replace("_", " "), vector, self.frame)
-        return " ".join(filter(None, parts))
 
 
 @dataclass(frozen=True)
@@ -107,7 +94,7 @@ def find(
     interval = when.as_arguments() if when else {}
     found = yield from call("search_parameters", queries=queries, top_k=HITS, **interval)
     hits = {
-        role: [hit for hit in result["hits"] if _fits(hit, need, when)]
+        role: [hit for hit in result["hits"] if _fits(hit, need)]
         for (role, need), result in zip(asked.items(), found["results"], strict=True)
     }
     every = [hit for some in hits.values() for hit in some]
@@ -116,7 +103,7 @@ def find(
     supplies = {}
     for role, some in hits.items():
         chosen = [hit for hit in some if hit.get("instrument") in named] or some
-        supplies[role] = Supply(needs[role], _candidates(chosen, needs[role]))
+        supplies[role] = Supply(needs[role], _candidates(chosen, needs[role], when))
     return supplies, when or _whole_coverage(every)
 
 
@@ -155,15 +142,13 @@ def require(supply: Supply, mission: str, when: When) -> None:
         raise ProviderError(supply.why_empty(mission, when))
 
 
-def _fits(hit: JsonObject, need: Need, when: When | None) -> bool:
-    span_s = (when.stop - when.start).total_seconds() if when else float("inf")
+def _fits(hit: JsonObject, need: Need) -> bool:
     is_vector = hit.get("shape") in ([3], [4]) or "vector" in hit
     is_scalar = not ("shape" in hit or "component" in hit)
     same_species = hit.get("species") in (_IONS if need.species in _IONS else [need.species])
     return (
         hit.get("quantity") == need.quantity
         and (same_species or need.species is None)
-        and hit.get("cadence_s", 0) * _LEAST_SAMPLES <= max(span_s, 60)
         and need.frame in (None, hit.get("frame"))
         and (
             need.shape != "vector"
@@ -175,7 +160,9 @@ def _fits(hit: JsonObject, need: Need, when: When | None) -> bool:
     )
 
 
-def _candidates(hits: list[JsonObject], need: Need) -> list[Candidate]:
+def _candidates(hits: list[JsonObject], need: Need, when: When | None) -> list[Candidate]:
+    span_s = (when.stop - when.start).total_seconds() if when else float("inf")
+    hits = sorted(hits, key=lambda hit: hit.get("cadence_s", 0) * _LEAST_SAMPLES > span_s)
     if need.shape == "vector":
         hits = sorted(hits, key=_vector_rank)
     found = [Candidate(tuple(hit.get("vector") or [hit["id"]]), hit.get("frame")) for hit in hits]

@@ -44,8 +44,7 @@ def recipe_answer(
         label = recipe["outputs"][name]["description"].rstrip(".") or name
         parts = [key for key in result["exports"] if name in (key, key.partition(".")[0])]
         for key in parts:
-            detail = key.removeprefix(name).replace(".", ", ")
-            lines.append(f"{label[0].upper()}{label[1:]}{detail}: **{{{{{key}}}}}**")
+            lines.append(f"`{key}` = **{{{{{key}}}}}** ({label})")
         if not parts:
             lines.append(f"The data did not allow `{name}` ({label}) to be computed.")
     method = result["methods"][-1]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from helioai_provider_rules import replies
+from helioai_provider_rules.choosing import take_method
 from helioai_provider_rules.dates import take_time
-from helioai_provider_rules.methods import run_method, take_method
+from helioai_provider_rules.methods import run_method
 from helioai_provider_rules.plotting import plot_products, plot_quantities
 from helioai_provider_rules.script import Declined, Script, call
 from helioai_provider_rules.words import Words, phrase

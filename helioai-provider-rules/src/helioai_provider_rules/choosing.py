@@ -1,0 +1,129 @@
+"""Which recipe a question asks for. All that is known of a method comes from its declaration."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+
+from helioai.jsonable import JsonObject
+from helioai_provider_rules.script import Declined
+from helioai_provider_rules.words import FILLER, Words, phrase
+from helioai_series.vocabulary import find_quantities
+
+# Enough letters to tell words apart, and few enough to join "oblique" to "obliquity".
+_STEM_LETTERS = 5
+
+
+@dataclass(frozen=True)
+class Choice:
+    recipe: JsonObject
+    outputs: list[str]
+    """Those that the question names; empty if it names only the method."""
+    params: JsonObject
+    loosely: bool
+    """No name was there as a phrase, only the words of one."""
+
+    def unread(self, words: Words) -> list[str]:
+        """Words that were not understood, but for those in which the recipe describes itself."""
+        own = set(re.findall(r"[^\W_]+", json.dumps(self.recipe, ensure_ascii=False).lower()))
+        return [word for word in words.unread() if word.lower() not in own]
+
+
+class _Text:
+    """Finds names in a question, as positions of characters."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._terms = _terms(text)
+        idle = (m for m in re.finditer(r"[^\W_]+|[\W_]", text) if _is_idle(m[0]))
+        self._idle = {position for match in idle for position in range(*match.span())}
+
+    def as_phrase(self, names: list[str]) -> set[int]:
+        found = (m for name in names for m in re.finditer(phrase(name), self._text, re.IGNORECASE))
+        positions = {position for match in found for position in range(*match.span())}
+        return positions - self._idle
+
+    def in_any_order(self, names: list[str]) -> set[int]:
+        positions = self.as_phrase(names)
+        for name in names:
+            terms = _terms(name)
+            # "The speed at the shock" is not "shock speed".
+            enough = 3 if find_quantities(name) else 2
+            if len(terms) >= enough and terms.keys() <= self._terms.keys():
+                positions.update(*(self._terms[term] for term in terms))
+        return positions - self._idle
+
+
+def take_method(words: Words, recipes: list[JsonObject]) -> Choice | None:
+    """The recipe whose names cover most of the question; one that finds events comes last."""
+    text = _Text(words.rest)
+    found_by = (param["found_by"] or "" for r in recipes for param in r["params"].values())
+    finders = {address.partition(".")[0] for address in found_by}
+
+    def merit(recipe: JsonObject) -> tuple[bool, bool, int, bool, int]:
+        exact = bool(text.as_phrase(_all_names(recipe)))
+        covered = text.in_any_order(_all_names(recipe))
+        headline = next(iter(recipe["outputs"]), None) in _named_outputs(recipe, text)
+        own = text.as_phrase([recipe["name"], *recipe["aliases"]])
+        return exact, recipe["name"] not in finders, len(covered), headline, len(own)
+
+    named = [recipe for recipe in recipes if text.in_any_order(_all_names(recipe))]
+    if not named:
+        return None
+    best = max(named, key=merit)
+    for position in text.in_any_order(_all_names(best)):
+        words.blank(position, position + 1)
+    return Choice(best, _named_outputs(best, text), _take_params(words, best), not merit(best)[0])
+
+
+def _is_idle(token: str) -> bool:
+    return not token.isalnum() or token.lower() in FILLER
+
+
+def _terms(text: str) -> dict[str, range]:
+    """The stems of a text's words, a quantity counting as one word however it is spelled."""
+    quantities = {found.name: range(found.start, found.stop) for found in find_quantities(text)}
+    taken = {position for span in quantities.values() for position in span}
+    return quantities | {
+        word[0].lower()[:_STEM_LETTERS]: range(*word.span())
+        for word in re.finditer(r"[^\W_]+", text)
+        if word.start() not in taken and word[0].lower() not in FILLER
+    }
+
+
+def _output_names(name: str, output: JsonObject) -> list[str]:
+    # A bare one-word name, such as `slope`, is too common to pick a method by.
+    return [*output["aliases"], *[name] * ("_" in name)]
+
+
+def _all_names(recipe: JsonObject) -> list[str]:
+    of_outputs = [name for pair in recipe["outputs"].items() for name in _output_names(*pair)]
+    return [recipe["name"], *recipe["aliases"], *of_outputs]
+
+
+def _named_outputs(recipe: JsonObject, text: _Text) -> list[str]:
+    """Not those named only within a longer name, as "shock normal" in "shock normal angle"."""
+    spans = {n: text.in_any_order(_output_names(n, o)) for n, o in recipe["outputs"].items()}
+    whole = text.in_any_order([recipe["name"], *recipe["aliases"]])
+    others = [*spans.values(), whole]
+    return [name for name, span in spans.items() if span and not any(span < o for o in others)]
+
+
+def _take_params(words: Words, recipe: JsonObject) -> JsonObject:
+    """Choices by their value, flags by their name, and whole numbers as in "channel 3"."""
+    params: JsonObject = {}
+    for name, param in recipe["params"].items():
+        choices = sorted(param.get("choices", []), key=lambda choice: -len(str(choice)))
+        values = [choice for choice in choices if words.take(phrase(str(choice)))]
+        if param["type"] == "flag" and words.take(phrase(name)):
+            values = [True]
+        if param["type"] == "integer":
+            values = [
+                int(found[1]) for found in words.take(rf"{phrase(name)}\s*=?\s*(\d+)\b(?!\.\d)")
+            ]
+        if len(values) > 1:
+            raise Declined(f"I can use one {name.replace('_', ' ')} at a time.")
+        if values:
+            params[name] = values[0]
+    return params
