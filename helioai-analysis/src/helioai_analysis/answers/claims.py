@@ -34,12 +34,19 @@ _NOT_CLAIMS = (
     r"(?i:\b(?:steps?|fig(?:ure)?s?\.?|tables?|eqs?\.?|equations?|sections?|ch(?:apter|\.)|pp?\."
     r"|level|version|panel|channel|column|cycle|mode|cluster|mms|voyager|helios|goes|imp|isee"
     r"|pioneer|doy|sr|sha|utf)[- ]\d+(?:\.\d+)*)(?![\d°%]|\.\d)",
-    r"\b\d+(?:st|nd|rd|th|D|DP)\b|(?<![\d.])\d/\d(?![\d.])",
+    r"\b\d+(?:st|nd|rd|th|D|DP)\b|(?<![\d.])\d/\d(?!\.?\d)",
 )
+_WORD_SCALES = {"thousand": "e3", "million": "e6", "billion": "e9"}
+_PARTS_OF: dict[tuple[str | None, str | None], int] = {
+    ("d", "h"): 24,
+    ("h", "min"): 60,
+    ("min", "s"): 60,
+}
 _ERROR = rf"(?:\s*(?P<inner>{UNIT})?\s*±\s*(?P<error>{NUMBER}))?"
 _SCALAR = re.compile(
     rf"(?<![\w.^])(?<![A-Za-z\d]-)(?<![A-Za-z]\[)(?P<number>{NUMBER})(?![\d_]){_ERROR}"
-    rf"(?:(?(error)\s*\)|(?!))(?P<scale>{TIMES_TEN})?)?(?:[\s-]{{0,12}}(?P<unit>{UNIT}))?"
+    rf"(?:(?(error)\s*\)|(?!))(?P<scale>{TIMES_TEN})?)?"
+    rf"(?: (?P<word>thousand|million|billion))?(?:[\s-]{{0,12}}(?P<unit>{UNIT}))?"
 )
 _ITEM = rf"\s*{NUMBER}(?:\s*±\s*{NUMBER})?\s*"
 _VECTOR = re.compile(rf"[(\[]({_ITEM}(?:[,;]{_ITEM}){{1,11}})[)\]](?:\s*(?P<unit>{UNIT}))?")
@@ -78,7 +85,7 @@ def claims_in(text: str) -> list[Claim]:
     # Between two numbers a hyphen means "to", not "minus".
     rest = re.sub(r"(?<=[\d°%])-(?=\d)", "–", _blanked(rest, [found.span() for found in vectors]))
     claims += (_scalar(found) for found in _SCALAR.finditer(rest) if not _is_in_a_word(found))
-    claims = _sharing_units(sorted(claims, key=lambda claim: claim.start), prose)
+    claims = _sharing_units(_joined(sorted(claims, key=lambda claim: claim.start), prose), prose)
     edges = sorted([*references, *((claim.start, claim.stop) for claim in claims)])
     ends = [found.end() for found in _SENTENCE_END.finditer(rest)]
     return [_in_context(claim, prose, edges, ends) for claim in claims]
@@ -97,19 +104,38 @@ def _is_in_a_word(found: re.Match[str]) -> bool:
 
 
 def _scalar(found: re.Match[str]) -> Claim:
-    scale = found["scale"] or ""
+    scale = found["scale"] or _WORD_SCALES.get(found["word"], "")
     error = read_number(found["error"], scale) if found["error"] else None
     # In 1.2 ± 0.1 × 10⁵ the power of ten is for both.
     shared = error and re.search(TIMES_TEN, found["error"])
     if shared and not re.search(rf"{TIMES_TEN}|[eE]", found["number"]):
         scale = shared[0]
     unit = read_unit(found["unit"] or found["inner"])
-    return Claim(*found.span(), (read_number(found["number"], scale),), error, unit)
+    if re.match(r"/[A-Za-z(]| per ", found.string[found.end() :]):
+        # Only the start of a unit that is not known here.
+        unit = None
+    sign = "-" * (found["unit"] in ("°S", "°W") and found["number"][0].isdigit())
+    return Claim(*found.span(), (read_number(sign + found["number"], scale),), error, unit)
 
 
 def _vector(found: re.Match[str]) -> Claim:
     items = [item.partition("±")[0].strip() for item in re.split("[,;]", found[1])]
     return Claim(*found.span(), tuple(map(read_number, items)), unit=read_unit(found["unit"]))
+
+
+def _joined(claims: list[Claim], prose: str) -> list[Claim]:
+    """One duration is made of "12 h 43 min"."""
+    joined: list[Claim] = []
+    for claim in claims:
+        last = joined[-1] if joined else claim
+        size = _PARTS_OF.get((last.unit, claim.unit))
+        if size and prose[last.stop : claim.start].strip() in ("", "and"):
+            part = claim.numbers[0]
+            total = dataclasses.replace(part, value=last.numbers[0].value * size + part.value)
+            joined[-1] = dataclasses.replace(claim, start=last.start, numbers=(total,))
+        else:
+            joined.append(claim)
+    return joined
 
 
 def _sharing_units(claims: list[Claim], prose: str) -> list[Claim]:

@@ -13,7 +13,7 @@ from typing import Any
 from helioai.events import ToolCall, ToolResult, User
 from helioai.records import LedgerValue
 from helioai_analysis.answers.claims import claims_in
-from helioai_analysis.answers.naming import words_of_name
+from helioai_analysis.answers.naming import words_of, words_of_name
 from helioai_analysis.answers.times import Moment
 
 _ISO_TIME = re.compile(r"(?:1[6-9]|2[0-2])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?Z?")
@@ -35,6 +35,8 @@ class Fact:
     entry: LedgerValue | None = None
     words: frozenset[str] = frozenset()
     is_component: bool = False
+    traits: frozenset[str] = frozenset()
+    """What a component may be called besides: x, y or z, and min or max."""
 
 
 class Evidence:
@@ -61,6 +63,10 @@ class Evidence:
             elif _is_number(value):
                 counted = "" if key.startswith("n_") else None
                 facts.append(Fact(source, value, _KEY_UNITS.get(key.rpartition("_")[2], counted)))
+                if key == "missing_pct":
+                    facts.append(Fact(source, 100 - value, "%"))
+                elif key == "cadence_s" and value:
+                    facts.append(Fact(source, 1 / value, "Hz"))
         return facts
 
     @cached_property
@@ -123,32 +129,45 @@ def _text_facts(source: str, text: str) -> Iterator[Fact]:
     elif re.search(r"\d", text):
         for claim in claims_in(text[:_LONGEST_TEXT]):
             values = tuple(number.value for number in claim.numbers)
+            words = words_of(f"{claim.before} {claim.after}")
             if claim.moment:
-                yield Fact(source, claim.moment)
+                yield Fact(source, claim.moment, words=words)
             elif len(values) > 1:
                 yield Fact(source, values, claim.unit)
             uncertainty = claim.error.value if claim.error else None
-            yield from (Fact(source, value, claim.unit, uncertainty) for value in values)
+            yield from (
+                Fact(source, value, claim.unit, uncertainty, words=words) for value in values
+            )
 
 
 def _ledger_facts(entry: LedgerValue) -> Iterator[Fact]:
-    def fact(name: str, value: Any, error: Any, is_component: bool) -> Fact:
-        is_time = isinstance(value, dt.datetime)
-        words = words_of_name(entry.name, is_time, isinstance(value, int) and not entry.units)
-        uncertainty = error if _is_number(error) else None
-        return Fact(name, value, entry.units, uncertainty, entry, words, is_component)
-
-    def facts(name: str, value: Any, error: Any, inside: bool) -> Iterator[Fact]:
-        if _is_number(value) or _time(value):
-            yield fact(name, _time(value) or value, error, inside)
-        elif isinstance(value, list | dict):
-            if isinstance(value, list) and len(value) > 1 and all(map(_is_number, value)):
-                yield fact(name, tuple(value), None, inside)
+    def facts(name: str, value: Any, error: Any, traits: frozenset[str]) -> Iterator[Fact]:
+        is_vector = isinstance(value, list) and len(value) > 1 and all(map(_is_number, value))
+        if is_vector or _is_number(value) or _time(value):
+            is_count = isinstance(value, int) and not entry.units
+            yield Fact(
+                name,
+                tuple(value) if is_vector else _time(value) or value,
+                entry.units,
+                error if _is_number(error) else None,
+                entry,
+                words_of_name(entry.name, _time(value) is not None, is_count),
+                name != entry.name,
+                traits,
+            )
+        if isinstance(value, list | dict):
             for key, item in value.items() if isinstance(value, dict) else enumerate(value):
                 paired = isinstance(error, list) and isinstance(key, int) and key < len(error)
-                yield from facts(f"{name}[{key}]", item, error[key] if paired else error, True)
+                own = _traits(value, key) if is_vector else frozenset()
+                yield from facts(f"{name}[{key}]", item, error[key] if paired else error, own)
 
-    yield from facts(entry.name, entry.value, entry.uncertainty, False)
+    yield from facts(entry.name, entry.value, entry.uncertainty, frozenset())
+
+
+def _traits(vector: Any, index: Any) -> frozenset[str]:
+    sizes = sorted(map(abs, vector))
+    rank = {sizes[0]: "min", sizes[-1]: "max"}.get(abs(vector[index]), "median")
+    return frozenset([rank, *("xyz"[index] if len(vector) == 3 else "")])
 
 
 def _is_number(value: Any) -> bool:

@@ -12,7 +12,8 @@ from helioai.records import LedgerValue
 from helioai_analysis.answers.claims import CITATION, Claim
 from helioai_analysis.answers.evidence import Evidence, Fact
 from helioai_analysis.answers.matching import agrees, derivation, is_comparable, scale
-from helioai_analysis.answers.naming import OPPOSITES, words_of
+from helioai_analysis.answers.naming import words_of
+from helioai_analysis.answers.tying import can_mean, closeness, named_by, shares_a_subject
 
 Status = Literal["matched", "derived", "unsourced", "contradicted", "cited", "convention"]
 
@@ -21,13 +22,19 @@ _CONVENTIONS = {
     "deg": (0, 45, 90, 180),
     "nT": (0, -30, -50, -100, -200, -250),
     "%": (68, 90, 95, 99),
-    "AU": (1,),
     None: (0, 1, 2.7, 2.76, 3, 4, 10, 1.67, -1.67, -1.5),
 }
+# Geosynchronous orbit, the Earth's radius, the distance of L1, and the astronomical unit.
+_CONSTANTS = {(6.6, "Re"), (6371, "km"), (6371.2, "km"), (6378, "km"), (1.5e6, "km"), (1, "AU")}
 _BY_AGREEMENT = (
     r"\b(?:threshold|convention|boundary|criteri|limit|defin|classif|cut-?off|dividing|critical"
     r"|quasi|confidence|interval|percentile|significan|kolmogorov|kraichnan|typical|usual|theor|ideal)"
 )
+_A_NAMED_LEVEL = (
+    r"\b(?:customary|conventional|typical|usual|nominal|canonical|threshold of)\s*~?#"
+    r"|#\s*(?:\w+ )?(?:threshold|limit|criterion|cut-?off)"
+)
+_A_CHANGE = r"\b(?:by|differ\w*|magnitude|half|twice)\b|#\s*(?:\w+er|more|less|above|below)\b"
 _BOUND = re.compile(
     r"(?:(?P<below>[<≤]=?|\\le\w*|\b(?:below|under|within|at most|(?:less|lower|smaller) than))"
     r"|[>≥]=?|\\ge\w*|\b(?:above|over|beyond|at least|exceed\w*"
@@ -40,6 +47,7 @@ _REPORTED = (
     r"|finds?\b|gives?\b|gave|obtain|their)"
 )
 _BY_THE_USER = r"\b(?:you|your|asked|expected|assumed|given|requested)\b"
+_END_OF_INTERVAL = re.compile(r"(?:\b(?:for|from|between|over)|^\s*(?:to|and|until|[-–]))\s*$")
 _LARGEST_PLAIN_COUNT = 12
 _MOST_TIMES = 30
 
@@ -56,13 +64,13 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
     """None for a number that is no finding, such as a year or "3 components"."""
     comparable = [fact for fact in evidence.ledger if is_comparable(claim, fact)]
     agreeing = [fact for fact in comparable if agrees(claim, fact)]
-    agreeing.sort(key=lambda fact: _closeness(claim, fact), reverse=True)
-    named = _named(claim, comparable)
-    if agreeing and not (named and _closeness(claim, named) > _closeness(claim, agreeing[0])):
-        if _is_convention(claim) and not named:
+    match = max(agreeing, key=lambda fact: closeness(claim, fact), default=None)
+    named = named_by(claim, comparable, match)
+    if match and not named and can_mean(claim, match):
+        if _is_convention(claim) and not closeness(claim, match).whole:
             return Verdict("convention")
-        if named or not _is_incidental(claim):
-            return Verdict("matched", agreeing[0].source, agreeing[0].entry)
+        if closeness(claim, match).whole or not _is_incidental(claim):
+            return Verdict("matched", match.source, match.entry)
     if _is_convention(claim):
         return Verdict("convention")
     if bound := _BOUND.search(claim.before):
@@ -72,8 +80,18 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
     other = next((fact for fact in evidence.others if agrees(claim, fact)), None)
     if _is_cited(claim, named):
         return Verdict("cited", other.source if other else "")
+    if (
+        claim.moment
+        and _END_OF_INTERVAL.search(claim.before)
+        and (other or _about_the_data(claim, evidence))
+    ):
+        named = None
     by_the_user = re.search(_BY_THE_USER, claim.sentence, re.IGNORECASE)
-    if other and (not named or (by_the_user and other.source == "question")):
+    if other and (
+        not named
+        or (by_the_user and other.source == "question")
+        or shares_a_subject(claim, other, named)
+    ):
         return None if _is_incidental(claim) else Verdict("matched", other.source)
     if not named and _is_incidental(claim):
         return None
@@ -86,46 +104,22 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
     return Verdict("unsourced")
 
 
-def _closeness(claim: Claim, fact: Fact) -> tuple[int, bool]:
-    """How well the words round a claim fit a name: those beside it count double."""
-    near = words_of(f"{claim.before} {claim.after}")
-    far = words_of(claim.earlier) - {w for group in OPPOSITES if group & near for w in group}
-    against = sum(
-        bool(g & fact.words and g & near and not g & near & fact.words) for g in OPPOSITES
-    )
-    score = 2 * len(fact.words & near) + len(fact.words & far - near) - 2 * against
-    # "The Mach number" is whichever Mach number there is.
-    needed = fact.words - {"alfven", "magnetosonic"} if "mach" in fact.words else fact.words
-    return score, needed <= near | far
-
-
-def _named(claim: Claim, comparable: list[Fact]) -> Fact | None:
-    """The ledger value whose whole name the claim's sentence uses."""
-    if "respectively" in claim.sentence:
-        return None
-    near = words_of(f"{claim.before} {claim.after}")
-    candidates = [
-        fact
-        for fact in comparable
-        if _closeness(claim, fact)[1]
-        # A bare number is not taken for a value that has a unit, nor a subject from far back.
-        and (claim.unit or claim.moment or not fact.unit or re.search(r"[=:|]\s*$", claim.before))
-        and (fact.words & near or (claim.unit and len(near) <= 2))
-    ]
-    return max(candidates, key=lambda fact: _closeness(claim, fact), default=None)
-
-
 def _is_convention(claim: Claim) -> bool:
     if len(claim.numbers) != 1 or claim.error:
         return False
     if re.match(r"[\s-]*(?:σ|sigma|standard dev)", claim.after):
+        return True
+    if (claim.numbers[0].value, claim.unit) in _CONSTANTS:
+        return True
+    is_round = claim.numbers[0].round_step >= abs(claim.numbers[0].value) / 10
+    if is_round and re.search(_A_NAMED_LEVEL, f"{claim.before}#{claim.after}", re.IGNORECASE):
         return True
     if claim.numbers[0].value not in _CONVENTIONS.get(claim.unit, ()):
         return False
     stated_as_result = re.search(r"(?:=|\b(?:is|was))\s*$", claim.before)
     scope = f"{claim.before} {claim.after}" if stated_as_result else claim.sentence
     by_agreement = re.search(_BY_AGREEMENT, scope, re.IGNORECASE)
-    return bool(claim.unit == "AU" or by_agreement or _BOUND.search(claim.before))
+    return bool(by_agreement or _BOUND.search(claim.before))
 
 
 def _judge_bound(claim: Claim, named: Fact | None, below: bool) -> Verdict | None:
@@ -165,7 +159,9 @@ def _operands(claim: Claim, evidence: Evidence, named: Fact | None) -> list[Fact
     """For a named quantity, only values that the sentence speaks of may combine to give it."""
     if named is None:
         return evidence.ledger
-    if not re.search(r"\b(?:by|differ\w*|than|magnitude)\b", f"{claim.before} {claim.after}"):
+    if "/" in claim.before:
+        return evidence.ledger
+    if not re.search(_A_CHANGE, f"{claim.before}#{claim.after}"):
         return []
     return [fact for fact in evidence.ledger if fact.words & words_of(claim.sentence)]
 

@@ -26,13 +26,20 @@ _UNCERTAINTY = r"\b(?:uncertaint|error|precision|accura|within|spread|sigma)|±"
 # Words that carry a sign, so that the number itself need not.
 _SIGNED_BY_WORDS = (
     r"\b(?:southward|sunward|anti-?sunward|earthward|tailward|negative|minus|absolute|depth"
+    r"|magnitude|below the|south|westward|behind|direction|amplitude|size"
     r"|(?:drop|fell|fall|decreas|declin)\w* (?:by|of))"
 )
 _CUES = {
-    "ratio": r"\b(?:ratio|factor|times|fold|compress|fraction|share)|%|×|\dx\b",
-    "difference": r"\b(?:by|differ|jump|increas|decreas|drop|rise|chang|apart|gap|agree|later|earlier"
-    r"|after|before|higher|lower|faster|slower|larger|smaller|more|less|above|below|within|span|last)",
+    "ratio": r"\b(?:ratio|factor|times|fold|compress|fraction|share|mach|M_A)|%|×"
+    r"|\w/[A-Za-z]\b|\w/\w_|normali[sz]ed|\dx\b",
+    "difference": r"\b(?:by|differ|jump|increas|decreas|drop|rise|chang|apart|gap|agree|later"
+    r"|earlier|after|before|higher|lower|faster|slower|larger|smaller|more|less|above|below|within"
+    r"|span|last|than)",
+    "double": r"\b(?:twice|double|diameter|half)",
     "sum": r"\b(?:total|sum|together|combined)",
+    "inverse": r"\b(?:period|frequenc|time ?scale)",
+    "square": r"\bvariance|R\s*(?:\^\s*2|²)",
+    "product": r"\b(?:of the|out of|correspond|travel|cover|impl|translat|equivalent)",
     "mean": r"\b(?:mean|average)",
 }
 
@@ -78,7 +85,11 @@ def agrees(claim: Claim, fact: Fact) -> bool:
     if fact.uncertainty is not None and re.search(_UNCERTAINTY, around, re.IGNORECASE):
         return same(claim.numbers[0], fact.uncertainty)
     signed_by_words = values[0] < 0 and re.search(_SIGNED_BY_WORDS, around, re.IGNORECASE)
-    return bool(signed_by_words) and same(claim.numbers[0], -values[0])
+    # A flow along -x has a positive speed.
+    speed = fact.unit == "km/s" and values[0] < 0 and not words_of(around) & {"x", "y", "z"}
+    return bool(signed_by_words or (speed and "x" in fact.words)) and same(
+        claim.numbers[0], -values[0]
+    )
 
 
 def is_rounding(printed: Printed, value: float, hedged: bool = False) -> bool:
@@ -99,8 +110,8 @@ def derivation(claim: Claim, ledger: Sequence[Fact]) -> str | None:
     spoken = words_of(claim.sentence)
     likeliest = sorted(ledger, key=lambda fact: -len(fact.words & spoken))
     for how, value, unit in _derived(likeliest, cues):
-        stated = unit if claim.unit or not unit else None
-        if stated is not None and agrees(claim, Fact(how, value, stated)):
+        comparable = claim.unit or not unit or how.startswith("|")
+        if comparable and agrees(claim, Fact(how, value, unit)):
             return how
     return None
 
@@ -113,14 +124,32 @@ def _derived(ledger: Sequence[Fact], cues: set[str]) -> Iterator[tuple[str, floa
             yield operands[-1].source, math.hypot(*fact.value), fact.unit
         elif not fact.is_component or isinstance(fact.value, dt.datetime):
             operands.append(fact)
+        if "double" in cues and isinstance(fact.value, float) and not fact.is_component:
+            yield f"2 * {fact.source}", 2 * fact.value, fact.unit or ""
+            yield f"{fact.source} / 2", fact.value / 2, fact.unit or ""
+        if isinstance(fact.value, float) and fact.value and not fact.is_component:
+            if "inverse" in cues and (inverse := {"Hz": "s", "s": "Hz"}.get(fact.unit or "")):
+                yield f"1 / {fact.source}", 1 / fact.value, inverse
+            if "square" in cues and not fact.unit:
+                yield f"{fact.source}^2", fact.value**2, ""
     for first, second in itertools.permutations(operands[:_MOST_OPERANDS], 2):
         a, b, unit = first.value, second.value, first.unit or ""
         pair = f"{first.source} {{}} {second.source}"
         if isinstance(a, dt.datetime) and isinstance(b, dt.datetime):
             yield pair.format("-"), abs((a - b).total_seconds()), "s"
-        elif isinstance(a, int | float) and isinstance(b, int | float) and _alike(first, second):
+        elif not (isinstance(a, int | float) and isinstance(b, int | float)):
+            continue
+        elif "product" in cues and (unit, second.unit) == ("km/s", "s"):
+            yield pair.format("*"), abs(a * b), "km"
+        elif (
+            "product" in cues and isinstance(a, int) and not unit and 0 < b < 1 and not second.unit
+        ):
+            yield pair.format("*"), a * b, ""
+        elif _alike(first, second):
             if "difference" in cues:
                 yield pair.format("-"), a - b, unit
+                if "double" in cues:
+                    yield f"({pair.format('-')}) / 2", (a - b) / 2, unit
             if "ratio" in cues and b:
                 yield pair.format("/"), a / b, ""
                 yield pair.format("/") + " - 1", 100 * abs(a / b - 1), "%"

@@ -20,37 +20,104 @@ _SAME = {
     r"pressures?|pdyn": "p",
     r"upstream|ahead of|before|pre": "up",
     r"downstream|behind|after|post|dn": "down",
-    r"maxim(?:um|al)|peak(?:ed|s|ing)?|highest|largest": "max",
-    r"minim(?:um|al)|lowest|smallest|bottomed": "min",
+    r"maxim(?:um|al)|peak(?:ed|s|ing)?|highest|largest|strongest": "max",
+    r"minim(?:um|al)|lowest|smallest|weakest|bottomed": "min",
     r"averag(?:e|ed|ing)|avg": "mean",
     r"compress(?:ion|ed|es)(?: ratio)?|factor|jump ratio": "ratio",
     r"last(?:ed|s|ing)": "duration",
     r"lag(?:ged)?|delay(?:ed)?|dt": "delay",
     r"spectral (?:index|slope)": "spectral slope",
     r"standard deviation|stdev|sd": "std",
-    r"corr(?:elation)?(?: coefficient)?": "corr",
+    r"corr(?:elation)?(?: coefficient)?|cc": "corr",
+    r"(?:gyro|cyclotron )freq(?:uency)?|f ?c[ipe]?": "f gyro",
     r"freq(?:uency|uencies)?": "f",
+    r"distances?|radi(?:us|al)|dist": "r",
+    r"positions?|located|location": "pos",
+    r"beg[aiu]n(?:s|ning)?|start(?:s|ed|ing)?": "start",
+    r"end(?:s|ed|ing)?|stop(?:s|ped)?": "end",
+    r"para?": "parallel",
+    r"perp": "perpendicular",
+    r"lat": "latitude",
+    r"lon": "longitude",
+    r"magnetosheath|msh": "sheath",
+    r"magnetospher(?:e|ic)|msp": "sphere",
+    r"bkg|bg": "background",
+    r"solar orbiter": "solo",
+    r"parker solar probe": "psp",
+    r"bow shock": "bs",
+    r"magnetopause": "mp",
+    r"helium|he": "alpha",
+    r"protons?|ions?|hydrogen": "proton",
+    r"altitude|height": "alt",
+    r"amplitude": "amp",
+    r"thickness|thick|wide": "width",
 }
 _PHRASES = re.compile("|".join(rf"\b({pattern})\b" for pattern in _SAME))
+# One letter after a symbol, as in V_u, Ti, n_e and f_cH.
+_SUBSCRIPT = re.compile(r"(?<=_)[udiep]$|(?<=\b[TNnV])[iep](?=_|$)|(?<=f_c)(?:He|H|[iep])$")
+_SUBSCRIPTS = {"u": "up", "d": "down", "e": "electron", "He": "alpha"} | dict.fromkeys("ipH", "ion")
 _GREEK = {"θ": " theta ", "ϑ": " theta ", "β": " beta ", "Δ": " delta ", "é": "e", "ρ": " rho "}
 # Words of a name that a sentence may well leave out.
 _OPTIONAL = frozenset(
-    ["by", "method", "value", "of", "the", "at", "time", "sw", "mag", "gse", "gsm"]
+    [
+        "by",
+        "method",
+        "to",
+        "over",
+        "from",
+        "in",
+        "and",
+        "hat",
+        "value",
+        "of",
+        "the",
+        "at",
+        "time",
+        "sw",
+        "mag",
+        "gse",
+        "gsm",
+    ]
 )
-OPPOSITES = ({"up", "down"}, {"min", "max", "mean", "median", "std"}, {"proton", "electron"})
+# Within each group, a sentence that has one word is not speaking of a name that has another.
+OPPOSITES = tuple(
+    frozenset(group.split())
+    for group in (
+        "up down",
+        "min max mean median std",
+        "proton electron alpha",
+        "x y z",
+        "slow fast",
+        "start end",
+        "parallel perpendicular",
+        "leading trailing",
+        "apogee perigee",
+        "apoapsi periapsi",
+        "low high",
+        "inertial kinetic",
+        "latitude longitude",
+        "sheath sphere",
+    )
+)
 
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> frozenset[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.translate(str.maketrans(_GREEK)))
+    spaced = re.sub(
+        r"(?<![A-Za-z])(?:([BbVv])([xz])|([Vv]|(?<=.)B|^b(?=y_))(y))(?![a-z])", r"\1\3 \2\4", spaced
+    )
     plain = " ".join(re.findall(r"[a-z]+\d*|\d+", spaced.lower()))
     meanings = list(_SAME.values())
+    plain = re.sub(
+        r"\bquasi (?:parallel|perpendicular)|\bfast (?=forward|reverse|shock|mode)", "", plain
+    )
     plain = _PHRASES.sub(lambda found: meanings[(found.lastindex or 1) - 1], plain)
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in plain.split())
 
 
 def words_of_name(name: str, is_time: bool = False, is_count: bool = False) -> frozenset[str]:
     """The words that a sentence must have to be speaking of this name."""
-    words = words_of(name)
+    words = words_of(_SUBSCRIPT.sub(lambda found: f" {_SUBSCRIPTS[found[0]]}", name))
     implied = {"t", "date", "epoch"} if is_time else {"n", "num", "count"} if is_count else set()
     return words - _OPTIONAL - implied or words

@@ -23,6 +23,8 @@ _PLAIN = (
 # Longer spellings come before their own beginnings.
 _UNITS = {
     "nT^2/Hz": r"nT(?:\s*\^\s*2|²)\s*/\s*Hz",
+    "nT^2": r"nT(?:\s*\^\s*2|²)",
+    "pfu": r"pfu",
     "km/s": rf"(?:km|kilomet(?:er|re)s?){_PER_SECOND}",
     "cm/s": rf"cm{_PER_SECOND}",
     "m/s": rf"(?:m|met(?:er|re)s?){_PER_SECOND}",
@@ -31,12 +33,12 @@ _UNITS = {
     r"|(?:/|per)\s*(?:cc|cm(?:\s*\^\s*3|3|³)|cubic centimet(?:er|re)))",
     "m^-3": rf"m{_INVERSE.format(3, '³')}|/\s*m(?:\s*\^\s*3|3|³)",
     "nA/m^2": r"nA\s*/\s*m(?:\s*\^\s*2|2|²)",
-    "deg": r"°|º|deg(?:rees?)?",
+    "uA/m^2": r"[µμu]A\s*/\s*m(?:\s*\^\s*2|2|²)",
+    "deg": r"°[NSEW]|°|º|deg(?:rees?)?",
     "rad": r"rad(?:ians?)?",
     "%": r"%|per ?cent",
     "uT": r"[µμu]T",
     "nT": r"nanoteslas?",
-    "MK": r"million (?:K|kelvins?)",
     "K": r"[Kk]elvins?",
     "Re": r"R\s*_?\s*[Ee]|Earth radii",
     "Rsun": r"R\s*_?\s*(?:sun|☉|⊙)|solar radii",
