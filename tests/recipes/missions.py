@@ -1,12 +1,13 @@
 """The real mission files of `../shared/data` as Series, read independently of the product."""
 
+import re
 from functools import cache
 
 import cdflib
 import netCDF4
 import numpy as np
 
-from helioai_series import Origin, Series
+from helioai_series import Axis, Origin, Series
 from helioai_series.masking import clean_series
 from tests.support.shared import DATA
 
@@ -28,7 +29,7 @@ def cdf(pattern, variable, units, frame=None):
         frame=frame,
         name=variable,
         description=attributes.get("CATDESC", ""),
-        origin=Origin(f"{path.stem[:14]}/{variable}"),
+        origin=Origin(f"{path.stem}/{variable}"),
     )
 
 
@@ -101,3 +102,44 @@ def table(pattern, columns, units, frame=None):
     rows = [line.split(",") for line in path.read_text().splitlines() if line[:1].isdigit()]
     time = np.array([row[0].rstrip("Z") for row in rows], dtype="datetime64[ns]")
     return Series(time, [[float(row[i]) for i in columns] for row in rows], units, frame)
+
+
+def ampte():
+    name = "ampte/*.csv"
+    return {
+        "B": table(name, (2, 3, 4), "nT", "GSE"),
+        "V": table(name, (5, 6, 7), "km/s", "GSE"),
+        "N": table(name, (1,), "cm^-3"),
+    }
+
+
+def mms():
+    def ions(name, units, frame=None):
+        series = cdf("mms/*fpi*", f"mms1_dis_{name}_brst", units, frame)
+        # FPI stamps the start of each 150 ms sample.
+        return series.replace(time=series.time + np.timedelta64(75, "ms"))
+
+    return {
+        "B": cdf("mms/*fgm*", "mms1_fgm_b_gse_brst_l2", "nT", "GSE"),
+        "V": ions("bulkv_gse", "km/s", "GSE"),
+        "N": ions("numberdensity", "cm^-3"),
+        "T": ions("tempperp", "eV"),
+    }
+
+
+def erne():
+    return cdf("soho/*", "PH", "(cm^2 s sr MeV)^-1")
+
+
+def hope():
+    flux = cdf("rbsp/*", "FPDU", "1/(s cm^2 sr keV)")
+    angles = cdflib.CDF(next(SERIES.glob("rbsp/*"))).varget("PITCH_ANGLE").astype(float)
+    energies = cdf("rbsp/*", "HOPE_ENERGY_Ion", "eV").values
+    return flux.replace(axes=(Axis("PITCH_ANGLE", angles), Axis("energy", energies, "eV", True)))
+
+
+def storms():
+    """Start, time of the least Dst, stop and that Dst, for Li & Yao's storms from 2003 on."""
+    text = (DATA / "events/Dst_Li2020.xml").read_text()
+    rows = [re.findall("<TD>(.*?)</TD>", row) for row in text.split("<TR>")[1:]]
+    return [(row[0], row[7], row[1], float(row[8])) for row in rows if row[7] >= "2003"]

@@ -24,7 +24,8 @@ class Input:
     """The data arrives in these units; None takes it as it is."""
     shape: Literal["scalar", "vector", "any"] = "any"
     frame: str | None = None
-    """The frame that a vector must be in. By default any will do, if all vectors share it."""
+    """The frame that a vector must be in; by default that of the other vectors. With `any`, it
+    stays in its own, known or not, which suits a vector that is used only for its size."""
     species: str | None = None
     description: str = ""
     or_magnitude: bool = False

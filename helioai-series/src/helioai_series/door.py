@@ -79,7 +79,8 @@ def _tidied(series: Series, role: str, notes: list[str]) -> Series:
     if not len(series):
         raise InputError("it is empty; use another product or interval")
     labels = {field.name: getattr(series, field.name) for field in dataclasses.fields(series)}
-    tidy = clean_series(**labels | {"frame": series.frame and canonical_frame(series.frame)})
+    labels["frame"] = canonical_frame(series.frame) if series.frame else None
+    tidy = clean_series(**labels)
     found = tidy.origin.cleaning
     if "undeclared_fill" in found:
         notes.append(f"Masked {found['undeclared_fill']} fill value(s) in {role}.")
@@ -154,7 +155,7 @@ def _into_one_frame(
         for role, each in admitted.items()
         for index, series in enumerate(each)
         if declared[role].shape == "vector" and series.values.ndim == 2
-        if declared[role] is not POSITION
+        if declared[role] is not POSITION and declared[role].frame != "any"
     ]
     frames = [declared[role].frame for role, _, _ in vectors] + [v.frame for _, _, v in vectors]
     common = next(filter(None, frames), None)

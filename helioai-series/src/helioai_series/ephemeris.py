@@ -3,6 +3,9 @@
 UT1 is taken as UTC, which turns the Earth by less than 0.004 degrees.
 """
 
+# erfa ships no type information.
+# mypy: disable-error-code="import-untyped"
+
 from __future__ import annotations
 
 from functools import cached_property

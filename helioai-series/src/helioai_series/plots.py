@@ -26,7 +26,6 @@ def time_panels(count: int, title: str = "", footer: float = 0.0) -> tuple[Figur
 
     A `footer`, in inches, adds below them a panel with axes of its own: `figure.axes[-1]`.
     """
-    import matplotlib.dates as mdates
     import matplotlib.pyplot as plt
 
     heights = [1.8] * count + [footer] * bool(footer)
@@ -42,10 +41,7 @@ def time_panels(count: int, title: str = "", footer: float = 0.0) -> tuple[Figur
         panel.sharex(panels[-1])
         panel.tick_params(labelbottom=False)
         panel.xaxis.get_offset_text().set_visible(False)
-    locator = mdates.AutoDateLocator()  # type: ignore[no-untyped-call]
-    panels[-1].xaxis.set_major_locator(locator)
-    panels[-1].xaxis.set_major_formatter(mdates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-    panels[-1].set_xlabel("Time (UTC)")
+    _label_times(panels[-1])
     for panel in panels:
         panel.set_prop_cycle(color=COLOURS)
         panel.grid(alpha=0.25)
@@ -56,11 +52,15 @@ def time_panels(count: int, title: str = "", footer: float = 0.0) -> tuple[Figur
 
 def draw(panel: Axes, series: Series, label: str | None = None, **style: Any) -> None:
     """Draw a series as lines that break at gaps, or as a spectrogram if it has an axis."""
-    if series.axes and series.values.ndim == 2:
+    if series.axes and series.values.ndim == 2 and np.isfinite(series.values).any():
         _spectrogram(panel, series)
         return
     time, values = _broken_at_gaps(series)
-    lines = panel.plot(time, values.reshape(len(time), -1), **{"linewidth": 1.0, **style})
+    lines = panel.plot(
+        time,
+        values.reshape(len(time), int(np.prod(values.shape[1:]))),
+        **{"linewidth": 1.0, **style},
+    )
     if 1 < len(lines) <= _MOST_LINES_IN_A_LEGEND:
         names = series.columns if len(series.columns) == len(lines) else range(len(lines))
         for line, name in zip(lines, names, strict=True):
@@ -83,7 +83,7 @@ def credit(figure: Figure, *series: Series) -> None:
     text = ", ".join(dict.fromkeys(one.param_id for one in series if one.param_id))
     if text:
         prefix = "SYNTHETIC data" if any(one.origin.synthetic for one in series) else "Data"
-        wrapped = textwrap.fill(f"{prefix}: {text}", 130)
+        wrapped = textwrap.fill(f"{prefix}: {text}", int(16 * figure.get_figwidth()))
         figure.supxlabel(wrapped, x=0.01, ha="left", fontsize=7, color="0.35", parse_math=False)
 
 
@@ -93,6 +93,27 @@ def axis_label(name: str, units: str | None) -> str:
     pretty = re.sub(r"\^(-?\d+)(?![.\d])", lambda found: found[1].translate(raised), units or "")
     separator = "\n" if len(name) + len(pretty) > 20 else " "
     return textwrap.fill(name, 24) + (f"{separator}({pretty})" if pretty else "")
+
+
+def _label_times(panel: Axes) -> None:
+    """Whole clock times at the ticks, and in the corner the day or days that are shown."""
+    import matplotlib.dates
+
+    dates: Any = matplotlib.dates
+
+    def days_shown() -> str:
+        start, stop = sorted(panel.get_xlim())
+        first, last = (f"{dates.num2date(day):%Y-%m-%d}" for day in (start, stop - 1e-8))
+        return first if first >= last else f"{first} to {last}"
+
+    locator = dates.AutoDateLocator(minticks=3, maxticks=8)
+    formats = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
+    zero_formats = ["", "%Y", "%b %d", "%b %d", "%H:%M", "%H:%M:%S.%f"]
+    formatter = dates.ConciseDateFormatter(locator, formats=formats, zero_formats=zero_formats)
+    formatter.get_offset = days_shown
+    panel.xaxis.set_major_locator(locator)
+    panel.xaxis.set_major_formatter(formatter)
+    panel.set_xlabel("Time (UTC)")
 
 
 def _broken_at_gaps(series: Series) -> tuple[Any, Any]:

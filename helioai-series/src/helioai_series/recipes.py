@@ -122,7 +122,7 @@ def recipe(
                 inputs[name] = mark
             else:
                 params[name] = hint, mark
-        vectors = [need for need in inputs.values() if need.shape == "vector"]
+        vectors = [n for n in inputs.values() if n.shape == "vector" and n.frame != "any"]
         rotates = len(vectors) > 1 or any(need.frame for need in vectors)
         placed = "position" in hints or any(need.quantity == "position" for need in vectors)
         if rotates and not placed:

@@ -17,7 +17,10 @@ def interp_to(series: Series, times: Series | ArrayLike, max_gap_s: float | None
     cadences. Axes that vary with time are dropped.
     """
     target = times.time if isinstance(times, Series) else np.asarray(times, dtype="datetime64[ns]")
-    limit = GAP_CADENCES * (series.cadence_s or 0.0) if max_gap_s is None else max_gap_s
+    # The lower median, since among few rows the gap itself would lengthen the cadence.
+    steps = np.diff(series.time) / SECOND
+    cadence = np.percentile(steps[steps > 0], 50, method="lower") if steps.any() else 0.0
+    limit = GAP_CADENCES * cadence if max_gap_s is None else max_gap_s
     result = np.full((len(target), *series.values.shape[1:]), np.nan)
     if len(series) and len(target):
         known, wanted = (series.time - series.time[0]) / SECOND, (target - series.time[0]) / SECOND

@@ -14,7 +14,8 @@ EPOCH = np.datetime64("2020-01-01T12:00:00", "ns")
 
 def at(seconds: ArrayLike) -> NDArray[np.datetime64]:
     """Times counted from the epoch of the synthetic cases."""
-    return EPOCH + np.round(np.asarray(seconds) * 1e9).astype("timedelta64[ns]")
+    offsets: NDArray[np.timedelta64] = np.round(np.asarray(seconds) * 1e9).astype("timedelta64[ns]")
+    return EPOCH + offsets
 
 
 def synthetic(seconds: ArrayLike, values: ArrayLike, units: str, **labels: Any) -> Series:

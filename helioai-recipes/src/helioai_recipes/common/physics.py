@@ -19,6 +19,9 @@ ELECTRON_KG = 9.1093837139e-31
 ALPHA_KG = 6.6446573450e-27
 AMU_KG = 1.66053906892e-27
 GAMMA = 5 / 3
+KELVIN_PER_EV = CHARGE / BOLTZMANN
+# The solar wind's electrons at 1 au, whatever its protons do: Newbury et al. (1998), JGR 103, 9553.
+ELECTRON_TEMPERATURE_K = 1.41e5
 
 
 def alfven_velocity(field: Any, density: Any, mass_kg: float = PROTON_KG) -> Any:

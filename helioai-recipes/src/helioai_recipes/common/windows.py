@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,11 +9,8 @@ from helioai_recipes.common.physics import Array, norm
 from helioai_series import InputError, Interval, Series
 from helioai_series.times import SECOND, iso
 
-DRAWS = 1000
 _SPIKE_DISTANCES = 6.0
 _LOW_COVERAGE = 0.5
-_ONE_SIGMA_PERCENT = 68.27
-_MOST_BLOCKS = 200
 
 
 def span(window: Interval) -> str:
@@ -30,12 +25,23 @@ def whole(series: Series) -> Interval:
 
 
 def samples_in(
-    series: Series, window: Interval, role: str, fewest: int, warnings: list[str]
+    series: Series,
+    window: Interval,
+    role: str,
+    fewest: int,
+    warnings: list[str],
+    steady: bool = True,
 ) -> Series:
-    """The complete samples in a window, ends included, without spikes. Too few are refused."""
+    """The complete samples in a window, ends included, without spikes. Too few are refused.
+
+    Where the data are not meant to be `steady`, only a lone sample counts as a spike.
+    """
     inside = series.between(*window)
     valid = inside.rows(inside.complete)
-    if len(valid) >= fewest and (spikes := spikes_in(valid.values)).any():
+    if (
+        len(valid) >= fewest
+        and (spikes := (spikes_in if steady else lone_spikes)(valid.values)).any()
+    ):
         valid = valid.rows(~spikes)
         warnings.append(f"Left out {spikes.sum()} spike(s) of {role} in {span(window)}.")
     if len(valid) < fewest:
@@ -73,6 +79,22 @@ def spikes_in(values: Array) -> NDArray[np.bool_]:
     return np.asarray(far)
 
 
+def lone_spikes(values: Array) -> NDArray[np.bool_]:
+    """Single samples that leap away and back by far more than any other step nearby."""
+    points = values.reshape(len(values), -1)
+    spikes = np.zeros(len(points), dtype=bool)
+    if len(points) < 6:
+        return spikes
+    steps = norm(np.diff(points, axis=0))
+    leaps = np.minimum(np.append(steps[0], steps), np.append(steps, steps[-1]))
+    # In sparse or coarsely digitised data, a step of the usual size is no spike.
+    usual = np.median(steps[steps > 0]) if (steps > 0).sum() > 2 else 0.0
+    for row in np.flatnonzero(leaps > _SPIKE_DISTANCES * usual).tolist():
+        nearby = np.delete(points[max(row - 8, 0) : row + 9], min(row, 8), axis=0)
+        spikes[row] = leaps[row] > _SPIKE_DISTANCES * norm(np.diff(nearby, axis=0)).max()
+    return spikes
+
+
 def _geometric_median(points: Array) -> Array:
     if points.shape[1] == 1:
         return np.asarray(np.median(points, axis=0))
@@ -82,53 +104,3 @@ def _geometric_median(points: Array) -> Array:
         weights = 1 / np.maximum(distance, 1e-12 * distance.max() + 1e-150)
         centre = weights @ points / weights.sum()
     return np.asarray(centre)
-
-
-def independent_count(residuals: Array) -> float:
-    """How many independent samples a run of correlated ones is worth, and at least three.
-
-    Sums the autocorrelation up to its first zero (Geyer 1992, doi:10.1214/ss/1177011137).
-    """
-    count = len(residuals)
-    points = residuals.reshape(count, -1)
-    power = np.abs(np.fft.rfft(points, 2 * count, axis=0)) ** 2
-    covariance = np.fft.irfft(power.sum(axis=1))[:count]
-    if not covariance[0] > 0:
-        return float(count)
-    ends = np.flatnonzero(covariance <= 0)
-    lags = covariance[1 : ends[0] if len(ends) else count] / covariance[0]
-    return float(max(count / (1 + 2 * lags.sum()), min(count, 3)))
-
-
-def mean_draws(values: Array, random: np.random.Generator) -> Array:
-    """The mean of the samples, followed by `DRAWS` plausible values of it (Student's t).
-
-    Each draw is a random sum of the residuals, so it rotates and scales with the data.
-    """
-    count, mean = len(values), values.mean(axis=0)
-    residuals = (values - mean).reshape(count, -1)
-    independent = independent_count(residuals)
-    if count > _MOST_BLOCKS:
-        # Random signs keep the covariance while many rows are summed into few.
-        signed = residuals * random.choice([-1.0, 1.0], (count, 1))
-        residuals = np.add.reduceat(signed, np.arange(0, count, count // _MOST_BLOCKS))
-    freedom = max(independent - 1, 1)
-    weights = random.standard_normal((DRAWS, len(residuals)))
-    scale = np.sqrt(freedom / random.chisquare(freedom, (DRAWS, 1)))
-    errors = scale * (weights @ residuals) / np.sqrt(max(count - 1, 1) * independent)
-    return np.concatenate([[mean], mean + errors.reshape(DRAWS, *mean.shape)])
-
-
-def one_sigma(trials: Any, value: Any) -> Any:
-    """The distance from `value` within which 68% of the trials lie."""
-    distance = np.abs(np.asarray(trials) - value)
-    distance = distance[np.isfinite(distance).reshape(len(distance), -1).all(axis=1)]
-    if not len(distance):
-        return np.full(np.shape(value), np.nan)[()]
-    return np.percentile(distance, _ONE_SIGMA_PERCENT, axis=0)
-
-
-def standard_error(values: Array) -> float:
-    """Of the mean of scalar samples, allowing for their autocorrelation."""
-    draws = mean_draws(values, np.random.default_rng(0))
-    return float(one_sigma(draws[1:], draws[0]))

@@ -9,9 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from helioai_recipes.common.physics import Array, acute_angle, dot, norm
-from helioai_recipes.common.windows import one_sigma, span, spikes_in
+from helioai_recipes.common.uncertainty import one_sigma
+from helioai_recipes.common.windows import span, spikes_in
 from helioai_recipes.shocks import formulas
-from helioai_recipes.shocks.crossing import Crossing, describe_windows
+from helioai_recipes.shocks.crossing import Crossing, describe_windows, misplaced_windows
 from helioai_recipes.shocks.formulas import State
 from helioai_series import InputError, Output, Value
 
@@ -88,7 +89,7 @@ class Analysis:
 
 def analyse(crossing: Crossing, method: Method) -> Analysis:
     """Refuse what is no shock, choose the method, and point the normal upstream."""
-    warnings = [*crossing.warnings, *_jump_warnings(crossing)]
+    warnings = [*crossing.warnings, *_jump_warnings(crossing), *misplaced_windows(crossing)]
     up, down = crossing.up, crossing.down
     chosen = _chosen_method(crossing, method, warnings)
     normal = formulas.normals(up, down)[chosen][0]
@@ -205,9 +206,10 @@ def _chosen_method(crossing: Crossing, asked: Method, warnings: list[str]) -> st
     if not has_flow:
         lack = "V holds only the speed" if "|V|" in crossing.up else "No velocity vector was given"
         warnings.append(
-            f"{lack}, so θBn is by magnetic coplanarity alone, which on real shocks can be wrong "
-            "by tens of degrees, far more than its stated uncertainty. The shock speed and Mach "
-            "numbers could not be computed, and the sign of the normal is assumed."
+            f"{lack}, so θBn is by magnetic coplanarity alone, which can be wrong by far more "
+            "than its stated uncertainty: for a third of the shocks in the IPShocks list it is "
+            "22° or more from the mixed-mode angle. The shock speed and Mach numbers could not be "
+            "computed, and the sign of the normal is assumed."
         )
     return method
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from helioai_recipes.common.physics import size_of
-from helioai_recipes.common.windows import mean_draws, samples_in, span, spikes_in
+from helioai_recipes.common.uncertainty import mean_draws
+from helioai_recipes.common.windows import samples_in, span, spikes_in
 from helioai_recipes.shocks.formulas import State
 from helioai_series import InputError, Interval, Series, Time
-from helioai_series.times import SECOND, duration
+from helioai_series.times import SECOND, duration, iso
 
 # The windows of the IPShocks database (Kilpua et al. 2015), which lengthens them for slow data.
 WINDOW_S, UPSTREAM_GAP_S, DOWNSTREAM_GAP_S = 480.0, 60.0, 120.0
@@ -86,6 +87,31 @@ def cross(
             warnings.append(f"{role} was not used: {error}")
     up, down = (_drawn({role: pair[i] for role, pair in sides.items()}, i) for i in (0, 1))
     return Crossing({role: data[role] for role in sides}, upstream, downstream, up, down, warnings)
+
+
+def misplaced_windows(crossing: Crossing) -> list[str]:
+    """A warning if the field and the density both make their jump inside one of the windows."""
+    times = []
+    for role in [role for role in ("B", "N") if role in crossing.data]:
+        part = crossing.data[role].between(*crossing.extent)
+        part = part.rows(part.complete)
+        levels = [side["|B|" if role == "B" else role][0] for side in (crossing.up, crossing.down)]
+        if levels[1] > 1.1 * levels[0]:
+            # Clipped, so that neither spikes nor downstream waves draw the step to themselves.
+            sizes = np.clip(size_of(part.values), *levels)
+            sense = 1 if crossing.upstream_first else -1
+            last = np.argmax(sense * np.cumsum(np.mean(levels) - sizes))
+            times.append(part.time[last : last + 2])
+    for name, (start, stop) in (
+        ("upstream", crossing.upstream),
+        ("downstream", crossing.downstream),
+    ):
+        if times and all(start <= pair[0] and pair[-1] <= stop for pair in times):
+            return [
+                f"The jump is near {iso(times[0][0])[:19]}, inside the {name} window, which mixes "
+                "the two sides and biases every result; take the time from find_shocks."
+            ]
+    return []
 
 
 def describe_windows(crossing: Crossing) -> str:

@@ -55,8 +55,8 @@ def _check() -> str:
     check=_check,
 )
 def find_shocks(
-    B: Annotated[Series, replace(inputs.FIELD, or_magnitude=True)],
-    V: Annotated[Series | None, inputs.FLOW] = None,
+    B: Annotated[Series, replace(inputs.FIELD, frame="any", or_magnitude=True)],
+    V: Annotated[Series | None, replace(inputs.FLOW, frame="any")] = None,
     N: Annotated[Series | None, inputs.DENSITY] = None,
     *,
     min_ratio: Annotated[float, Param("Least compression of field and density")] = LEAST_RATIO,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from helioai_recipes.common import physics
 from helioai_recipes.common.physics import Array, acute_angle, alfven_velocity, dot, unit
 
 State = dict[str, Array]
@@ -63,3 +64,51 @@ def parameters(up: State, down: State, normal: Array) -> dict[str, Any]:
         found["shock_speed"] = np.abs(speed)
         found["alfven_mach"] = inflow / alfven_velocity(up["|B|"], np.abs(up["N"]))
     return found
+
+
+def mach_numbers(up: State, down: State, normal: Array, electron_k: float) -> dict[str, Any]:
+    """The magnetosonic Mach number, against √(vA² + cs²), and that of the fast mode at θBn."""
+    inflow = np.abs(signed_speed(up, down, normal) - dot(up["V"], normal))
+    alfven = alfven_velocity(up["|B|"], np.abs(up["N"]))
+    sound = physics.sound_speed(np.abs(up["T"]) + electron_k)
+    fast = physics.fast_speed(alfven, sound, acute_angle(normal, up["B"]))
+    return {"magnetosonic_mach": inflow / np.hypot(alfven, sound), "fast_mach": inflow / fast}
+
+
+def residuals(up: State, down: State, normal: Array, electron_k: float) -> dict[str, Any]:
+    """The jump of each conserved flux over its typical size, in the normal-incidence frame.
+
+    Mass is left out, since the speed is chosen to conserve it. Electrons are adiabatic.
+    """
+    inflow = dot(up["V"], normal) - signed_speed(up, down, normal)
+    frame = up["V"] - inflow[..., None] * normal
+    sides = []
+    for side in (up, down):
+        flow, field = side["V"] - frame, side["B"]
+        flow_n, field_n = dot(flow, normal), dot(field, normal)
+        rho, tension = physics.ram_pressure(side["N"], 1.0), 2 * physics.magnetic_pressure(1.0)
+        magnetic = tension * dot(field, field) / 2
+        stress = (rho * flow_n)[..., None] * flow - tension * field_n[..., None] * field
+        scale = np.abs(rho) * flow_n**2 + magnetic
+        fluxes = {
+            "normal_field": (field_n[..., None], side["|B|"]),
+            "tangential_electric_field": (
+                np.cross(normal, np.cross(flow, field)),
+                np.abs(flow_n) * side["|B|"],
+            ),
+            "tangential_momentum": (np.cross(normal, stress), scale),
+        }
+        if "T" in side:
+            electrons = electron_k * np.abs(side["N"] / up["N"]) ** (physics.GAMMA - 1)
+            thermal = physics.thermal_pressure(side["N"], side["T"] + electrons)
+            enthalpy = thermal * physics.GAMMA / (physics.GAMMA - 1) + 2 * magnetic
+            energy = flow_n * (rho * dot(flow, flow) / 2 + enthalpy)
+            energy -= tension * field_n * dot(flow, field)
+            push = dot(stress, normal) + magnetic + thermal
+            fluxes["normal_momentum"] = (push[..., None], scale + thermal)
+            fluxes["energy"] = (energy[..., None], np.abs(energy))
+        sides.append(fluxes)
+    return {
+        name: 2 * physics.norm(sides[1][name][0] - flux) / (size + sides[1][name][1])
+        for name, (flux, size) in sides[0].items()
+    }

@@ -93,6 +93,8 @@ def _steps_facing(
 ) -> list[Step]:
     up, down = running["B"].sides(times, ahead)
     times = times[(down.size >= min_ratio * up.size) & (up.size > 0)]
+    if not len(times):
+        return []
     sides = {role: one.sides(times, ahead) for role, one in running.items()}
     contrasts, shares = [], []
     for role, (up, down) in sides.items():
@@ -103,8 +105,9 @@ def _steps_facing(
         with np.errstate(invalid="ignore", divide="ignore"):
             shares.append(np.clip((near_down.size - near_up.size) / jump, 0, 1))
     # Medians, since waves often hide the step in one of the three quantities.
-    contrast, share = (np.ma.median(np.ma.masked_invalid(x), axis=0) for x in (contrasts, shares))
-    sharp = np.ma.filled((contrast >= _LEAST_CONTRAST) & (share >= _LEAST_SHARE_IN_RAMP), False)
+    shares[0] = np.nan_to_num(shares[0])
+    contrast, share = np.nanmedian(contrasts, axis=0), np.nanmedian(shares, axis=0)
+    sharp = (contrast >= _LEAST_CONTRAST) & (share >= _LEAST_SHARE_IN_RAMP)
     rows = np.flatnonzero(sharp & _passes(sides, ahead, min_ratio, min_speed_jump))
     steps = []
     for group in np.split(rows, np.flatnonzero(np.diff(times[rows]) > _RAMP_S) + 1):
@@ -114,10 +117,11 @@ def _steps_facing(
         time, error = _ramp_time(running, sides, best, times[best], ahead)
         # Somewhere in a noisy stretch the thresholds are met by luck; they must hold at the step.
         there = {role: one.sides(time + error * _WITHIN, ahead) for role, one in running.items()}
-        ratios = {role: float(down.size[0] / up.size[0]) for role, (up, down) in there.items()}
-        if _passes(there, ahead, min_ratio, min_speed_jump).any() and np.isfinite(ratios["B"]):
-            screened = bool(np.isfinite(list(ratios.values())).all())
-            steps.append(Step(time, error, ahead < 0, ratios["B"], contrast[best], screened))
+        measured = np.isfinite([up.size + down.size for up, down in there.values()]).all(axis=0)
+        passing = _passes(there, ahead, min_ratio, min_speed_jump)
+        screened, ratio = bool(measured.any()), float(there["B"][1].size[0] / there["B"][0].size[0])
+        if np.isfinite(ratio) and (passing[measured] if screened else passing).any():
+            steps.append(Step(time, error, ahead < 0, ratio, contrast[best], screened))
     return steps
 
 
@@ -129,7 +133,7 @@ def _passes(
     for role, (up, down) in sides.items():
         if role == "V":
             # The speed rises with time at both kinds, though little if the normal is oblique.
-            against += [ahead * (down.size - up.size) >= 0]
+            against += [ahead * (up.size - down.size) <= np.hypot(up.scatter, down.scatter)]
             against += [norm(down.vector - up.vector) < min_speed_jump]
         else:
             against += [down.size < min_ratio * up.size]

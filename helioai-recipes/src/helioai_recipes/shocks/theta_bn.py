@@ -39,8 +39,8 @@ def _check() -> str:
 
 
 @recipe(
-    reference="Abraham-Shrauner & Yun (1976), J. Geophys. Res. 81, 2097, "
-    "doi:10.1029/JA081i013p02097; Schwartz (1998), ISSI SR-001, ch. 10; windows of Kilpua et al. "
+    reference="Abraham-Shrauner & Yun (1976), J. Geophys. Res. 81, 2097; "
+    "Schwartz (1998), ISSI SR-001, ch. 10; windows of Kilpua et al. "
     "(2015), doi:10.1002/2015JA021138, varied as in Trotta et al. (2022), "
     "doi:10.3389/fspas.2022.1005672",
     aliases=_ANGLE_NAMES,

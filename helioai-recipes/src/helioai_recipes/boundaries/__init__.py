@@ -1,0 +1,1 @@
+"""Current sheets and boundaries: normals, frames, currents, pressures and models."""

@@ -1,0 +1,1 @@
+"""Geometry: the Parker spiral, propagation and coordinate frames."""

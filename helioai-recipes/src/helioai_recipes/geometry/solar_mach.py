@@ -1,0 +1,183 @@
+"""The Parker spiral that connects an observer to the Sun."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from helioai_recipes.common import figures
+from helioai_recipes.common.checks import compare
+from helioai_recipes.common.formation import located
+from helioai_recipes.geometry import heliosphere
+from helioai_recipes.geometry.heliosphere import ROTATION_RAD_S, SOLAR_RADIUS_KM
+from helioai_series import (
+    Input,
+    InputError,
+    Output,
+    Param,
+    Result,
+    Series,
+    Time,
+    Value,
+    plots,
+    recipe,
+)
+from helioai_series.ephemeris import AU_KM
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _check() -> str:
+    # The Sun's rotation carries a point at 1 au round at 428.65 km/s.
+    result = solar_mach(distance_au=1, longitude=100, speed_km_s=428.65, source_radius=0)
+    case = "A wind as fast as corotation, by hand"
+    return compare(result, case, spiral_angle=(45, 0.001), footpoint_longitude=(157.296, 0.001))
+
+
+@recipe(
+    reference="Parker (1958), Astrophys. J. 128, 664, doi:10.1086/146579; Nolte & Roelof (1973), "
+    "Solar Phys. 33, 241; Gieseler et al. (2023), doi:10.3389/fspas.2022.1058810",
+    aliases=("parker spiral", "magnetic connection", "magnetic connectivity"),
+    outputs={
+        "spiral_angle": Output(
+            "deg", "Between the field and the radial", ("parker angle", "parker spiral angle")
+        ),
+        "footpoint_longitude": Output("deg", "Carrington", ("footpoint", "foot point")),
+        "footpoint_offset": Output("deg", "How far west of the observer the footpoint is"),
+        "source_separation": Output("deg", "Longitude of the footpoint west of the source"),
+        "spiral_length": Output("AU", "Along the field from the footpoint", ("spiral length",)),
+        "distance": Output("AU", "Of the observer from the Sun"),
+        "longitude": Output("deg", "Carrington longitude of the observer"),
+        "latitude": Output("deg", "Heliographic, of the observer and the footpoint"),
+    },
+    check=_check,
+)
+def solar_mach(
+    R: Annotated[Series | None, Input("position", "km", "vector", "GSE")] = None,
+    V: Annotated[
+        Series | None, Input("velocity", "km/s", "vector", "any", or_magnitude=True)
+    ] = None,
+    *,
+    time: Annotated[
+        Time | None,
+        Param("Default the middle of the data", margin_s=2 * heliosphere.SPEED_MARGIN_S),
+    ] = None,
+    at_earth: Annotated[bool, Param("In place of R: the observer is the Earth")] = False,
+    distance_au: Annotated[float | None, Param("In place of R", "AU")] = None,
+    longitude: Annotated[float | None, Param("Carrington, with distance_au", "deg")] = None,
+    latitude: Annotated[float, Param("With distance_au", "deg")] = 0.0,
+    speed_km_s: Annotated[float | None, Param("In place of V", "km/s")] = None,
+    speed_error: Annotated[float, Param("Of speed_km_s", "km/s")] = 50.0,
+    source_radius: Annotated[float, Param("Where the spiral starts", "Rsun")] = 1.0,
+    source_longitude: Annotated[float | None, Param("Carrington, of a flare", "deg")] = None,
+) -> Result:
+    """The Parker spiral's angle at an observer, and its footpoint on the Sun.
+
+    tan ψ = Ω r cos(latitude) / V, and the footpoint lies Ω (r - r₀) / V to the west, for a constant
+    radial speed V and rigid rotation in 25.38 days.
+    """
+    if (R is not None) + at_earth + (distance_au is not None) != 1:
+        raise InputError("Say where the observer is, by one of R, at_earth and distance_au.", "R")
+    warnings: list[str] = []
+    speed, source = heliosphere.wind_speed(V, speed_km_s, speed_error, time, warnings)
+    when = heliosphere.moment(time, V, R)
+    earth = (
+        None
+        if when is None
+        else heliosphere.spherical(heliosphere.seen_from("CARRINGTON", np.zeros(3), when))
+    )
+    if distance_au is not None:
+        place = distance_au * AU_KM, np.radians(longitude or 0.0), np.radians(latitude)
+    elif when is None:
+        raise InputError("Give the time at which the Earth's position is wanted.")
+    else:
+        gse = np.zeros(3) if R is None else located(R, when)
+        place = heliosphere.spherical(heliosphere.seen_from("CARRINGTON", gse, when))
+    radius, azimuth, elevation = place
+    start = source_radius * SOLAR_RADIUS_KM
+    if not radius > start >= 0 or abs(latitude) > 90:
+        raise InputError("The observer must be outside source_radius, at a latitude within ±90°.")
+    winding, relative = ROTATION_RAD_S / speed.value, speed.uncertainty / speed.value
+    pitch = winding * np.cos(elevation)
+    angle, offset = np.arctan(pitch * radius), float(np.degrees(winding * (radius - start)))
+
+    def length(pitch: float) -> float:
+        ends = pitch * np.array([start, radius])
+        return float(np.ptp(ends * np.hypot(1, ends) + np.arcsinh(ends)) / (2 * pitch * AU_KM))
+
+    footpoint = float(np.degrees(azimuth) + offset) % 360
+    values = {
+        "spiral_angle": Value(
+            float(np.degrees(angle)), float(np.degrees(np.sin(2 * angle)) / 2 * relative)
+        )
+    }
+    placed = distance_au is None or longitude is not None
+    if placed:
+        values["footpoint_longitude"] = Value(footpoint, offset * relative)
+        values["longitude"] = Value(float(np.degrees(azimuth)) % 360)
+    if source_longitude is not None:
+        if not placed:
+            raise InputError("With source_longitude, give the observer's longitude too.")
+        values["source_separation"] = Value(
+            (footpoint - source_longitude + 180) % 360 - 180, offset * relative
+        )
+    values |= {
+        "footpoint_offset": Value(offset, offset * relative),
+        "spiral_length": Value(length(pitch), length(pitch * (1 + relative)) - length(pitch)),
+        "distance": Value(radius / AU_KM),
+        "latitude": Value(float(np.degrees(elevation))),
+    }
+    method = (
+        f"An ideal Parker spiral from {source_radius:g} solar radii with {source}; the "
+        "uncertainties are those of the speed alone, and the corona's own field can move a "
+        "footpoint by tens of degrees."
+    )
+    others = (
+        earth
+        if placed
+        and earth
+        and abs(np.exp(1j * earth[1]) * earth[0] - np.exp(1j * azimuth) * radius) > 0.03 * AU_KM
+        else None
+    )
+    figure = _figure(place, start, speed, others, source_longitude, placed)
+    figure.axes[0].set_title(
+        f"Parker spiral: {np.degrees(angle):.1f}° at the observer", fontsize=11
+    )
+    plots.credit(figure, *(one for one in (R, V) if one is not None))
+    return Result(values, method, warnings, [figure])
+
+
+def _figure(
+    place: tuple[float, float, float],
+    start: float,
+    speed: Value,
+    earth: tuple[float, float, float] | None,
+    source_longitude: float | None,
+    placed: bool,
+) -> Figure:
+    import matplotlib.pyplot as plt
+    from matplotlib.ticker import MaxNLocator
+
+    figure, panel = plt.subplots(figsize=(7, 5.4), subplot_kw={"polar": True}, layout="constrained")
+    radii = np.linspace(start, place[0], 300)
+    turn = ROTATION_RAD_S * (place[0] - radii) / speed.value
+    spread = turn * speed.uncertainty / speed.value
+    angles, au = place[1] + turn, radii / AU_KM
+    panel.fill_betweenx(au, angles - spread, angles + spread, color=figures.BLUE, alpha=0.2, lw=0)
+    panel.plot(angles, au, color=figures.BLUE, label=f"field line, {speed.value:.0f} km/s")
+    panel.plot(place[1], au[-1], "s", color=figures.BLUE, label="observer")
+    panel.plot(0, 0, "o", color=figures.ORANGE, markersize=10, label="Sun")
+    if earth:
+        panel.plot(earth[1], earth[0] / AU_KM, "o", color=figures.GREEN, label="Earth")
+    if source_longitude is not None:
+        figures.mark(panel, np.radians(source_longitude), "source")
+    panel.set_ylim(0, 1.12 * max(place[0], earth[0] if earth else 0) / AU_KM)
+    panel.set_yticks(MaxNLocator(4).tick_values(*panel.get_ylim())[1:-1])
+    panel.set_xlabel(
+        f"{'Carrington longitude' if placed else 'Longitude from the observer'}; distance in au"
+    )
+    panel.grid(alpha=0.4)
+    panel.legend(loc="center left", bbox_to_anchor=(1.08, 0.8), frameon=False, fontsize=9)
+    return figure

@@ -1,0 +1,1 @@
+"""Particles: pitch angles and the onsets of energetic particle events."""

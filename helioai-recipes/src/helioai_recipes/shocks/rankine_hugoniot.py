@@ -1,0 +1,142 @@
+"""A shock's speed, compression and Mach numbers, and how well it obeys the jump conditions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from helioai_recipes.common.checks import EPOCH, compare
+from helioai_recipes.common.physics import ELECTRON_TEMPERATURE_K
+from helioai_recipes.shocks import formulas, inputs
+from helioai_recipes.shocks.analysis import OUTPUTS, Analysis, analyse, by_method, doubts
+from helioai_recipes.shocks.crossing import cross
+from helioai_recipes.shocks.figure import crossing_figure
+from helioai_recipes.shocks.synthetic import known_shock
+from helioai_series import InputError, Output, Param, Result, Series, Value, recipe
+from helioai_series.rounding import written
+
+_LARGE_RESIDUAL = 0.25
+_ALIASES = {
+    "shock_speed": (
+        "shock speed",
+        "shock velocity",
+        "speed of the shock",
+        "how fast was the shock",
+    ),
+    "density_ratio": ("compression ratio", "density compression", "density ratio", "density jump"),
+    "b_ratio": ("compression ratio", "magnetic compression", "field compression", "field ratio"),
+    "alfven_mach": ("alfven mach number", "alfvén mach number", "alfven mach", "mach number"),
+}
+
+
+def _check() -> str:
+    shock = known_shock(compression=2.5)
+    result = rankine_hugoniot(**shock.series(noise=0.1), shock_time=EPOCH, electron_temperature=0)
+    if max(result["residuals"].values()) > 0.01:
+        raise AssertionError(f"An exact MHD shock has the residuals {result['residuals']}")
+    return compare(
+        result,
+        "Synthetic MHD shock",
+        shock_speed=(shock.speed, 1.0),
+        density_ratio=(2.5, 0.01),
+        alfven_mach=(shock.alfven_mach, 0.02),
+    )
+
+
+@recipe(
+    reference="Schwartz (1998), Shock and discontinuity normals, Mach numbers, and related "
+    "parameters, ISSI SR-001, ch. 10; windows of Kilpua et al. (2015), doi:10.1002/2015JA021138",
+    aliases=("rankine hugoniot", "jump conditions", "shock parameters"),
+    outputs={name: replace(OUTPUTS[name], aliases=names) for name, names in _ALIASES.items()}
+    | {name: output for name, output in OUTPUTS.items() if name not in _ALIASES}
+    | {
+        "magnetosonic_mach": Output(
+            "",
+            "Inflow over √(vA² + cs²); needs T",
+            ("magnetosonic mach number", "magnetosonic mach"),
+        ),
+        "fast_mach": Output(
+            "", "Inflow over the fast speed at θBn; needs T", ("fast mach number",)
+        ),
+        "residuals": Output("", "Relative jump of each flux that should be conserved"),
+    },
+    check=_check,
+)
+def rankine_hugoniot(
+    B: inputs.Field,
+    V: Annotated[Series | None, inputs.FLOW] = None,
+    *,
+    N: Annotated[Series, inputs.DENSITY],
+    T: Annotated[Series | None, inputs.TEMPERATURE] = None,
+    shock_time: inputs.ShockTime = None,
+    upstream: inputs.Upstream = None,
+    downstream: inputs.Downstream = None,
+    method: inputs.NormalMethod = "auto",
+    electron_temperature: Annotated[
+        float, Param("Upstream; the default is typical at 1 au", "K")
+    ] = ELECTRON_TEMPERATURE_K,
+) -> Result:
+    """A fast shock's speed, compression and Mach numbers, and the residuals of its jump conditions.
+
+    The speed along the normal n conserves mass, V_sh = Δ(N V) · n / ΔN, and the Mach numbers use
+    the inflow |V_up · n - V_sh|. The normal and the windows are those of `theta_bn`. With a speed
+    but no velocity vector, only the ratios and the coplanarity angle are given.
+    """
+    if electron_temperature < 0:
+        raise InputError("electron_temperature cannot be negative.")
+    crossing = cross({"B": B, "V": V, "N": N, "T": T}, shock_time, upstream, downstream, ("T",))
+    analysis = analyse(crossing, method)
+    values = analysis.estimate(formulas.parameters)
+    angles = by_method(analysis)
+    warnings = [*analysis.warnings, *doubts(analysis, values, angles)]
+    sentence = analysis.sentence()
+    if "shock_speed" in values:
+        values |= _jump_conditions(analysis, electron_temperature, warnings)
+        along = formulas.signed_speed(crossing.up, crossing.down, analysis.normal)[0] > 0
+        sentence += (
+            f" It passes the spacecraft moving {'along' if along else 'against'} its normal."
+        )
+        if "T" in crossing.up:
+            sentence += f" The upstream electrons are taken to be at {electron_temperature:.3g} K."
+    values["shock_type"] = Value(analysis.kind)
+    values = {name: values[name] for name in (*_ALIASES, *values) if name in values}
+    name, units = ("shock_speed", "km/s") if "shock_speed" in values else ("density_ratio", "")
+    headline = written(values[name].value, values[name].uncertainty, units)
+    title = f"{analysis.kind.capitalize()}: {name.replace('_', ' ')} {headline}"
+    return Result(
+        values, sentence, warnings, [crossing_figure(crossing, shock_time, title, angles)]
+    )
+
+
+def _jump_conditions(
+    analysis: Analysis, electron_k: float, warnings: list[str]
+) -> dict[str, Value]:
+    values = {}
+    if "T" in analysis.crossing.up:
+        values = analysis.estimate(partial(formulas.mach_numbers, electron_k=electron_k))
+        if values["fast_mach"].value < 1:
+            warnings.append(
+                f"The fast Mach number is {values['fast_mach'].value:.2f}, but a fast shock needs "
+                "more than 1; check the windows and electron_temperature."
+            )
+    else:
+        warnings.append(
+            "Without T there is no magnetosonic Mach number, and no test of energy or normal "
+            "momentum."
+        )
+    found = analysis.estimate(partial(formulas.residuals, electron_k=electron_k))
+    if analysis.method != "velocity_coplanarity":
+        del found["normal_field"]  # the other normals are built to conserve it
+    large = [
+        f"{name.replace('_', ' ')} by {one.value:.0%}"
+        for name, one in found.items()
+        if one.value > _LARGE_RESIDUAL
+    ]
+    if large:
+        warnings.append(f"The two states miss the jump conditions: {', '.join(large)}.")
+    values["residuals"] = Value(
+        {name: one.value for name, one in found.items()},
+        {name: one.uncertainty for name, one in found.items()},
+    )
+    return values

@@ -1,0 +1,1 @@
+"""Statistics and waves: superposed epochs, spectra and missing data."""
