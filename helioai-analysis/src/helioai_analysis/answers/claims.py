@@ -42,11 +42,12 @@ _PARTS_OF: dict[tuple[str | None, str | None], int] = {
     ("h", "min"): 60,
     ("min", "s"): 60,
 }
+_LABEL = r"\s*\(\w[\w -]{0,15}\)"
 _ERROR = rf"(?:\s*(?P<inner>{UNIT})?\s*±\s*(?P<error>{NUMBER}))?"
 _SCALAR = re.compile(
     rf"(?<![\w.^])(?<![A-Za-z\d]-)(?<![A-Za-z]\[)(?P<number>{NUMBER})(?![\d_]){_ERROR}"
     rf"(?:(?(error)\s*\)|(?!))(?P<scale>{TIMES_TEN})?)?"
-    rf"(?: (?P<word>thousand|million|billion))?(?:[\s-]{{0,12}}(?P<unit>{UNIT}))?"
+    rf"(?: (?P<word>thousand|million|billion))?(?:[\s-]{{0,20}}(?P<unit>{UNIT}))?"
 )
 _ITEM = rf"\s*{NUMBER}(?:\s*±\s*{NUMBER})?\s*"
 _VECTOR = re.compile(rf"[(\[]({_ITEM}(?:[,;]{_ITEM}){{1,11}})[)\]](?:\s*(?P<unit>{UNIT}))?")
@@ -160,7 +161,12 @@ def _in_context(claim: Claim, prose: str, edges: list[tuple[int, int]], ends: li
     # In "5 nT upstream and 12 nT downstream", "upstream" belongs to the first number.
     if previous > first and (cut := _CLAUSE_END.search(before)):
         before = before[cut.start() :]
-    if cut := _CLAUSE_END.search(after):
+    # In "3.2 s (C2), -1.9 s (C3)", a label in brackets belongs to the number before it.
+    if previous > first:
+        before = re.sub(rf"^{_LABEL}", "", before)
+    if label := re.match(_LABEL, after):
+        after = label[0]
+    elif cut := _CLAUSE_END.search(after):
         after = after[: cut.start()]
     elif following < last:
         after = " ".join(after.split()[:1])

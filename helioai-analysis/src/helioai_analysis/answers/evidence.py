@@ -66,14 +66,22 @@ class Evidence:
                 if key == "missing_pct":
                     facts.append(Fact(source, 100 - value, "%"))
                 elif key == "cadence_s" and value:
-                    facts.append(Fact(source, 1 / value, "Hz"))
+                    facts += [Fact(source, rate, "Hz") for rate in (1 / value, 0.5 / value)]
         return facts
 
     @cached_property
     def times(self) -> list[dt.datetime]:
         values = (fact.value for fact in (*self.ledger, *self.others))
-        times = (value.as_time() if isinstance(value, Moment) else value for value in values)
+        times = (self._dated(value) if isinstance(value, Moment) else value for value in values)
         return list(dict.fromkeys(time for time in times if isinstance(time, dt.datetime)))
+
+    def _dated(self, moment: Moment) -> dt.datetime | None:
+        """A time of day with no date is taken to be on the day of the ledger's first time."""
+        known = [fact.value for fact in self.ledger if isinstance(fact.value, dt.datetime)]
+        if moment.day is None and moment.seconds is not None and known:
+            day = min(known)
+            moment = Moment(day.year, day.month, day.day, moment.seconds)
+        return moment.as_time()
 
     @cached_property
     def fetched(self) -> list[tuple[dt.datetime, dt.datetime]]:

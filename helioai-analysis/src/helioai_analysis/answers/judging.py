@@ -31,15 +31,17 @@ _BY_AGREEMENT = (
     r"|quasi|confidence|interval|percentile|significan|kolmogorov|kraichnan|typical|usual|theor|ideal)"
 )
 _A_NAMED_LEVEL = (
-    r"\b(?:customary|conventional|typical|usual|nominal|canonical|threshold of)\s*~?#"
+    r"\b(?:customary|conventional|typical|usual|nominal|canonical|threshold of"
+    r"|standard(?! dev| err))"
+    r"(?:(?: [\w-]+){1,4} of(?: about)?)?\s*~?#"
     r"|#\s*(?:\w+ )?(?:threshold|limit|criterion|cut-?off)"
 )
 _A_CHANGE = r"\b(?:by|differ\w*|magnitude|half|twice)\b|#\s*(?:\w+er|more|less|above|below)\b"
 _BOUND = re.compile(
-    r"(?:(?P<below>[<≤]=?|\\le\w*|\b(?:below|under|within|at most|(?:less|lower|smaller) than))"
-    r"|[>≥]=?|\\ge\w*|\b(?:above|over|beyond|at least|exceed\w*"
+    r"(?:(?P<below>[<≤≪]=?|\\le\w*|\b(?:below|under|within|at most|(?:less|lower|smaller) than))"
+    r"|[>≥≫]=?|\\ge\w*|\b(?:above|over|beyond|at least|exceed\w*"
     r"|(?:more|higher|greater|larger|faster) than))"
-    r"\s*(?:the\s+(?:\w+\s+){0,2})?$",
+    r"\s*(?:the\s+(?:(?!was|is)\w+\s+){0,2})?$",
     re.IGNORECASE,
 )
 _REPORTED = (
@@ -74,7 +76,9 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
     if _is_convention(claim):
         return Verdict("convention")
     if bound := _BOUND.search(claim.before):
-        if verdict := _judge_bound(claim, named, below=bool(bound["below"])):
+        # A bound is often its value cut short: "all exceed 0.93" for 0.937.
+        close = (fact for fact in comparable if _is_within_a_digit(claim, fact))
+        if verdict := _judge_bound(claim, named or next(close, None), below=bool(bound["below"])):
             return verdict
         named = None
     other = next((fact for fact in evidence.others if agrees(claim, fact)), None)
@@ -91,6 +95,7 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict | None:
         not named
         or (by_the_user and other.source == "question")
         or shares_a_subject(claim, other, named)
+        or (other.source == "question" and not words_of(claim.before[-12:]) & named.words)
     ):
         return None if _is_incidental(claim) else Verdict("matched", other.source)
     if not named and _is_incidental(claim):
@@ -111,8 +116,14 @@ def _is_convention(claim: Claim) -> bool:
         return True
     if (claim.numbers[0].value, claim.unit) in _CONSTANTS:
         return True
-    is_round = claim.numbers[0].round_step >= abs(claim.numbers[0].value) / 10
-    if is_round and re.search(_A_NAMED_LEVEL, f"{claim.before}#{claim.after}", re.IGNORECASE):
+    is_round = claim.numbers[0].round_step >= abs(claim.numbers[0].value) / 50
+    # The second end of a range has what was said of the first.
+    lead = (
+        re.sub(r"[\d.]+$", "", claim.earlier)
+        if claim.before.strip() in ("-", "–")
+        else claim.before
+    )
+    if is_round and re.search(_A_NAMED_LEVEL, f"{lead}#{claim.after}", re.IGNORECASE):
         return True
     if claim.numbers[0].value not in _CONVENTIONS.get(claim.unit, ()):
         return False
@@ -128,6 +139,13 @@ def _judge_bound(claim: Claim, named: Fact | None, below: bool) -> Verdict | Non
     value, bound = named.value * (scale(claim, named) or 1.0), claim.numbers[0].value
     holds = value <= bound if below else value >= bound
     return Verdict("derived" if holds else "contradicted", named.source, named.entry)
+
+
+def _is_within_a_digit(claim: Claim, fact: Fact) -> bool:
+    if not isinstance(fact.value, float) or not closeness(claim, fact).score:
+        return False
+    printed = claim.numbers[0]
+    return abs(fact.value * (scale(claim, fact) or 1.0) - printed.value) < printed.step
 
 
 def _is_cited(claim: Claim, named: Fact | None) -> bool:
@@ -177,8 +195,10 @@ def _about_the_data(claim: Claim, evidence: Evidence) -> str | None:
             if any(claim.moment.agrees_with(day) for day in midnights if day <= stop):
                 return "within the data"
     elif claim.unit in ("s", "min", "h", "d") and len(claim.numbers) == 1:
-        wanted = claim.numbers[0].value * (scale(claim, Fact("", 0, "s")) or 1.0) ** -1
+        per_second, printed = scale(claim, Fact("", 0, "s")) or 1.0, claim.numbers[0]
+        # With many times to choose from, only a close fit means anything.
+        slack = min(printed.step / 2, printed.value / 50)
         for first, second in itertools.combinations(evidence.times[:_MOST_TIMES], 2):
-            if abs(abs((first - second).total_seconds()) - wanted) < 1:
+            if abs(abs((first - second).total_seconds()) * per_second - printed.value) <= slack:
                 return "the time between two known times"
     return None

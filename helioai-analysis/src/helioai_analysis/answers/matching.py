@@ -34,8 +34,8 @@ _CUES = {
     r"|\w/[A-Za-z]\b|\w/\w_|normali[sz]ed|\dx\b",
     "difference": r"\b(?:by|differ|jump|increas|decreas|drop|rise|chang|apart|gap|agree|later"
     r"|earlier|after|before|higher|lower|faster|slower|larger|smaller|more|less|above|below|within"
-    r"|span|last|than)",
-    "double": r"\b(?:twice|double|diameter|half)",
+    r"|span|last|than|contrast|delta|between|amount)|Δ",
+    "double": r"\b(?:twice|double|diameter|across|width|half|nyquist)",
     "sum": r"\b(?:total|sum|together|combined)",
     "inverse": r"\b(?:period|frequenc|time ?scale)",
     "square": r"\bvariance|R\s*(?:\^\s*2|²)",
@@ -75,8 +75,11 @@ def agrees(claim: Claim, fact: Fact) -> bool:
     def same(printed: Printed, value: float) -> bool:
         return is_rounding(printed, value * multiplier, hedged)
 
-    if claim.error and not (fact.uncertainty is not None and same(claim.error, fact.uncertainty)):
-        return False
+    if claim.error:
+        # An uncertainty is often given to one digit, and its value rounded to match: 630 ± 20.
+        coarse = Printed(claim.error.value, claim.error.round_step, claim.error.round_step)
+        if fact.uncertainty is None or not same(coarse, fact.uncertainty):
+            return False
     if all(map(same, claim.numbers, values)):
         return True
     if len(values) > 1:
@@ -84,11 +87,18 @@ def agrees(claim: Claim, fact: Fact) -> bool:
     around = f"{claim.before} {claim.after}"
     if fact.uncertainty is not None and re.search(_UNCERTAINTY, around, re.IGNORECASE):
         return same(claim.numbers[0], fact.uncertainty)
-    signed_by_words = values[0] < 0 and re.search(_SIGNED_BY_WORDS, around, re.IGNORECASE)
-    # A flow along -x has a positive speed.
-    speed = fact.unit == "km/s" and values[0] < 0 and not words_of(around) & {"x", "y", "z"}
-    return bool(signed_by_words or (speed and "x" in fact.words)) and same(
-        claim.numbers[0], -values[0]
+    unsigned = values[0] < 0 and not claim.numbers[0].has_plus
+    return unsigned and _leaves_out_sign(claim, fact) and same(claim.numbers[0], -values[0])
+
+
+def _leaves_out_sign(claim: Claim, fact: Fact) -> bool:
+    """Whether the number is a size: its words give the direction, or it is a share or a speed."""
+    around = f"{claim.before} {claim.after}"
+    is_speed = fact.unit == "km/s" and "x" in fact.words and not words_of(around) & {"x", "y", "z"}
+    is_share = claim.unit == "%" and "of" in around.split()
+    is_lead = fact.unit == "s" and re.search(r"\b(?:before|earlier|ahead)", claim.after)
+    return bool(
+        is_speed or is_share or is_lead or re.search(_SIGNED_BY_WORDS, around, re.IGNORECASE)
     )
 
 

@@ -14,7 +14,7 @@ _SAME = {
     r"mach number": "mach",
     r"(?:magnetic )?field(?: (?:strength|magnitude))?|imf|bmag|btot"
     r"|magnetic(?= compression| jump)": "b",
-    r"(?:number )?densit(?:y|ies)|np|dens|rho": "n",
+    r"(?:number )?densit(?:y|ies)|np|dens": "n",
     r"speeds?|velocit(?:y|ies)|vel|vsw|vp|(?:travel|mov|propagat)(?:l?ed|l?ing|e?s)": "v",
     r"temperatures?|temp|tp": "t",
     r"pressures?|pdyn": "p",
@@ -41,6 +41,9 @@ _SAME = {
     r"lon": "longitude",
     r"magnetosheath|msh": "sheath",
     r"magnetospher(?:e|ic)|msp": "sphere",
+    r"released?": "release",
+    r"inertial length|skin depth": "d",
+    r"gyro ?radius|larmor radius": "rho",
     r"bkg|bg": "background",
     r"solar orbiter": "solo",
     r"parker solar probe": "psp",

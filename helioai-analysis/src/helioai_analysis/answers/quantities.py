@@ -11,7 +11,7 @@ from helioai_series.units import convert
 
 _SUPERSCRIPTS = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 _POWER = r"(?:\s*\^\s*\(?[-+]?\d+\)?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
-_DIGITS = r"(?:\d{1,3}(?:[,\u2009\u202f]\d{3})+(?![\d])(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"
+_DIGITS = r"(?:\d{1,3}(?:[, \u2009\u202f]\d{3})+(?![\d])(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"
 TIMES_TEN = rf"\s*[×x*·]\s*10{_POWER}"
 NUMBER = rf"[-+]?(?:10{_POWER}|{_DIGITS}(?:[eE][-+]?\d+|{TIMES_TEN})?)"
 
@@ -51,14 +51,17 @@ _UNITS = {
     "d": r"days?",
 }
 _SPELLINGS = [*_UNITS.items(), *((name, re.escape(name)) for name in _PLAIN.split())]
-UNIT = "(?:" + "|".join(pattern for _, pattern in _SPELLINGS) + r")(?![^\W_])"
+# A flux's unit, such as cm^-2 s^-1 sr^-1 MeV^-1.
+_FACTOR = r"(?:cm|m|s|sr|[kMG]?eV|Hz|nuc)(?:\s*\^\s*-?\d|-\d|⁻?[¹²³])"
+_PRODUCT = rf"{_FACTOR}(?:[\s·]+{_FACTOR})+"
+UNIT = "(?:" + "|".join([_PRODUCT, *(pattern for _, pattern in _SPELLINGS)]) + r")(?![^\W_])"
 
 # What TeX and Markdown put round a number. Each is replaced by text of the same length.
 _MARKUP = {
-    r"\\pm\b|\+/-": "±",
-    r"\\times\b|\\cdot\b": "×",
+    r"\\pm(?![a-z])|\+/-": "±",
+    r"\\(?:times|cdot)(?![a-z])": "×",
     r"\^\s*\{?\\circ\}?|\\degree\b": "°",
-    r"\\(?:approx|simeq|sim)\b": "~",
+    r"\\(?:approx|simeq|sim)(?![a-z])": "~",
     r"\\(?:text|mathrm|rm|mathbf|left|right)\b|\\[,;:! ()\[\]]|\\(?=[%_])|[${}`\u00a0]": "",
     r"(?<!\d)\*+|\*+(?!\s*10\s*\^)": "",
     r"[−‐‑]|(?<![\w°%])–(?=\d)": "-",
@@ -73,6 +76,7 @@ class Printed:
     step: float
     round_step: float
     """As `step`, but taking a whole number's trailing zeros for padding."""
+    has_plus: bool = False
 
 
 def without_markup(text: str) -> str:
@@ -93,12 +97,16 @@ def read_number(text: str, scale: str = "") -> Printed:
     number = Decimal(mantissa).scaleb(power)
     step, padded = (int(form.as_tuple().exponent) for form in (number, number.normalize()))
     whole = "." not in mantissa and number != 0
-    return Printed(float(number), float(f"1e{step}"), float(f"1e{padded if whole else step}"))
+    steps = float(f"1e{step}"), float(f"1e{padded if whole else step}")
+    return Printed(float(number), *steps, has_plus=mantissa.startswith("+"))
 
 
 def read_unit(text: str | None) -> str | None:
     if not text:
         return None
+    if re.fullmatch(_PRODUCT, text):
+        factors = re.findall(_FACTOR, text)
+        return " ".join(re.sub(r"[\s^]", "", one.translate(_SUPERSCRIPTS)) for one in factors)
     return next(name for name, pattern in _SPELLINGS if re.fullmatch(pattern, text))
 
 
