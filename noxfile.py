@@ -55,7 +55,19 @@ def build(session: nox.Session) -> None:
             session.run(python, "-m", "helioai", arguments, env=settings)
 
 
+@nox.session(venv_backend="venv")
+def semantic(session: nox.Session) -> None:
+    """The semantic index with the real model and Chroma, in an environment of its own."""
+    # pip finds the CPU build of torch, where uv would download gigabytes of CUDA.
+    session.install("torch==2.13.0")
+    packages = ("core", "series", "data", "index", "index-chroma")
+    for_tests = ("pytest", "cdflib", "nbclient")
+    session.install(*for_tests, *(f"--editable=helioai-{name}" for name in packages))
+    session.run("pytest", "tests/index_chroma", *session.posargs)
+
+
 @nox.session
 def bench(session: nox.Session) -> None:
     """Measure start-up and step times against their targets."""
     session.run("python", "-m", "benchmarks.startup")
+    session.run("python", "-m", "benchmarks.answers")

@@ -18,7 +18,7 @@ class Index(ABC):
 
     name: str
     weight: float
-    """What a similarity of 1 adds to a score; matching the quantity asked for adds 0.4."""
+    """What a similarity of 1 adds to a score; matching the quantity asked for adds 0.5."""
     model: str = ""
     """What its stored form depends on. A snapshot made with another model is refused."""
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import gzip
 import json
 import re
+import sys
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,12 +34,22 @@ def read_inventory(path: Path) -> list[Product] | None:
             content = file.read(MAX_INVENTORY_BYTES + 1)
         if len(content) > MAX_INVENTORY_BYTES:
             raise ValueError(f"it holds over {MAX_INVENTORY_BYTES:,} bytes")
-        if b"__spz_type__" not in content.replace(b"\0", b""):
+        text = content.decode(json.detect_encoding(content), errors="replace")
+        del content
+        if "__spz_type__" not in text:
             return None
-        tree = json.loads(content)
+        tree = json.loads(text, object_hook=_shared)
+        del text
         return list(products_of(tree)) if _is_node(tree) else None
     except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
         raise HelioAIError(f"Cannot read the inventory {path} ({error}); save it again.") from None
+
+
+def _shared(node: Node) -> Node:
+    """Most values repeat thousands of times; sharing them halves the memory."""
+    return {
+        k: sys.intern(v) if isinstance(v, str) else v for k, v in node.items() if k != "FILLVAL"
+    }
 
 
 def products_of(tree: Node) -> Iterator[Product]:
@@ -72,10 +84,12 @@ def _product(
     attributes = {name: _text(node, name) for name in _ATTRIBUTES} | {
         name: _text(dataset, name) for name in _DATASET_ATTRIBUTES
     }
+    if node.get("user_product") is True:
+        attributes["private"] = "true"
     return Product(
         id=f"{provider}/{_text(node, '__spz_uid__')}",
         name=_text(node, "name", "__spz_name__"),
-        description=_text(node, "CATDESC", "description", "desc"),
+        description=_text(node, "CATDESC", "catdesc", "description", "desc", "fieldnam"),
         kind=kind,
         dataset=_text(dataset, "__spz_uid__") or _text(node, "dataset"),
         dataset_name=_text(dataset, "name", "__spz_name__"),
@@ -109,15 +123,23 @@ def _text(node: Node, *names: str) -> str:
         value = node.get(name)
         if value and not isinstance(value, dict):
             text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-            return " ".join(re.sub(r"<br\s*/?>", " ", text).split())
+            return _tidy(text)
     return ""
 
 
+@lru_cache(maxsize=4096)
+def _tidy(text: str) -> str:
+    # JSON can spell half of a surrogate pair, which no file or database can store.
+    whole = text.encode(errors="replace").decode()
+    return sys.intern(" ".join(re.sub(r"<br\s*/?>", " ", whole).split()))
+
+
 def _shape(node: Node) -> tuple[int, ...]:
-    sizes = tuple(map(int, re.findall(r"\d+", _text(node, "spz_shape", "size"))))
+    sizes = tuple(map(int, re.findall(r"\d+", _text(node, "spz_shape", "size", "sizes"))))
     return () if sizes == (1,) else sizes
 
 
+@lru_cache(maxsize=4096)
 def _time(text: str) -> str:
     found = re.match(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d))?", text)
     return f"{found[1]}T{found[2] or '00:00:00'}Z" if found else ""

@@ -7,6 +7,6 @@ from helioai.settings import SettingsGroup
 
 class SemanticSettings(SettingsGroup):
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    semantic_weight: float = Field(default=0.3, ge=0, allow_inf_nan=False)
+    semantic_weight: float = Field(default=0.2, ge=0, allow_inf_nan=False)
     chroma_url: HttpUrl | None = None
     chroma_token: SecretStr | None = None

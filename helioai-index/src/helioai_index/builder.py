@@ -18,7 +18,7 @@ from helioai_index.facets import dataset_summary, short_name
 from helioai_index.links import link_twins, link_vectors
 from helioai_index.missions import Craft
 from helioai_index.product_json import to_json
-from helioai_index.qualifiers import qualifiers_of
+from helioai_index.qualifiers import qualifiers_of, special_modes
 from helioai_index.terms import (
     GRADE_PENALTY,
     GUEST_PENALTY,
@@ -35,7 +35,8 @@ _SCHEMA = """
 CREATE TABLE archives (name TEXT PRIMARY KEY, listed TEXT, products INTEGER);
 CREATE TABLE products (
     id TEXT, dataset TEXT, quantity TEXT, species TEXT, frame TEXT, cadence_s REAL, variant TEXT,
-    grade TEXT, axis TEXT, guest INTEGER, is_part INTEGER, is_catalog INTEGER, standing REAL,
+    grade TEXT, axis TEXT, guest INTEGER, is_part INTEGER, is_general INTEGER,
+    is_catalog INTEGER, standing REAL,
     start TEXT, stop TEXT, gist TEXT, qualifiers TEXT, twins TEXT, own_text INTEGER,
     dataset_text INTEGER, measurement_type TEXT, region TEXT, synthetic INTEGER
 );
@@ -113,6 +114,7 @@ def _write_entry(
 ) -> None:
     product, facets = entry.product, entry.facets
     own = own_tokens(entry, parent)
+    qualifiers = qualifiers_of(own, facets.quantity) | special_modes(product.dataset)
     texts = _texts(entry, parent)
     database.executemany(
         "INSERT OR IGNORE INTO texts VALUES (?, ?)", [(text_key(t), t) for t in texts if t]
@@ -120,9 +122,16 @@ def _write_entry(
     values = (
         *(product.id, f"{product.provider}/{product.dataset or product.id}"),
         *(facets.quantity, facets.species, facets.frame, facets.cadence_s, facets.variant),
-        *(facets.grade, facets.axis, entry.guest, bool(parent), product.kind == "catalog"),
+        *(
+            facets.grade,
+            facets.axis,
+            entry.guest,
+            bool(parent),
+            entry.craft.mission in ("", "OMNI"),
+            product.kind == "catalog",
+        ),
         *(standing(entry), product.start or FIRST, LAST if ongoing else product.stop or LAST),
-        *(gist(product, parent), " ".join(sorted(qualifiers_of(own))), "\n".join(entry.twins)),
+        *(gist(entry, parent), " ".join(sorted(qualifiers)), "\n".join(entry.twins)),
         *(text_key(text) if text else None for text in texts),
         *(entry.measurement_type.value, entry.region.value, product.synthetic),
     )
@@ -132,7 +141,7 @@ def _write_entry(
     )
     database.execute(
         "INSERT INTO tokens (rowid, own, setting, scope) VALUES (?, ?, ?, ?)",
-        (row, *map(" ".join, (own, setting_tokens(entry), scope_tokens(entry)))),
+        (row, " ".join(own), setting_tokens(entry), " ".join(scope_tokens(entry))),
     )
 
 

@@ -16,7 +16,10 @@ from helioai.records import Product
 from helioai_index.missions import Craft
 from helioai_index.product_json import from_json
 
-FORMAT = 1
+# Raised whenever the tables or the tokens change, since queries must be read as products were.
+FORMAT = 2
+Scope = Sequence[Sequence[str]]
+"""A row is in scope if it has a token from each group."""
 
 
 class Row(NamedTuple):
@@ -34,6 +37,9 @@ class Row(NamedTuple):
     axis: str
     guest: bool
     is_part: bool
+    """A component or channel of another product."""
+    is_general: bool
+    """It belongs to no one spacecraft, as indices and OMNI do not."""
     is_catalog: bool
     standing: float
     start: str
@@ -110,19 +116,20 @@ class Catalogue:
             for mission, member, count, start, stop, carried, made in rows
         }
 
-    def holding(self, token: str, column: str, scope: Sequence[Sequence[str]]) -> list[int]:
-        """The rows with `token` in `column`, and a token from each group of `scope`."""
-        groups = [f"scope:({' OR '.join(map(_quoted, group))})" for group in scope]
-        return self._matching(" AND ".join([f"{column}:{_quoted(token)}", *groups]))
+    def holding(self, token: str, column: str, scope: Scope) -> list[int]:
+        """The rows in `scope` with `token` in `column`."""
+        return self._matching(" AND ".join([f"{column}:{_quoted(token)}", *_groups(scope)]))
 
-    def within(self, scope: Sequence[Sequence[str]]) -> list[int]:
-        groups = [f"scope:({' OR '.join(map(_quoted, group))})" for group in scope]
-        return self._matching(" AND ".join(groups))
+    def within(self, scope: Scope) -> list[int]:
+        return self._matching(" AND ".join(_groups(scope)))
+
+    def has_any(self, places: Iterable[tuple[str, str]], scope: Scope) -> bool:
+        """Whether a row in `scope` has one of these tokens, each given after its column."""
+        options = " OR ".join(f"{column}:{_quoted(token)}" for column, token in places)
+        return self._matches(" AND ".join([f"({options})", *_groups(scope)]))
 
     def knows(self, token: str) -> bool:
-        return bool(
-            self._select("SELECT 1 FROM tokens WHERE tokens MATCH ? LIMIT 1", _quoted(token))
-        )
+        return self._matches(_quoted(token))
 
     def uses(self, word: str) -> int:
         return sum(n for (n,) in self._select("SELECT uses FROM spellings WHERE word = ?", word))
@@ -187,6 +194,9 @@ class Catalogue:
         found = self._select(f"SELECT rowid, * FROM products WHERE {condition}", value)
         return list(map(Row._make, found))
 
+    def _matches(self, expression: str) -> bool:
+        return bool(self._select("SELECT 1 FROM tokens WHERE tokens MATCH ? LIMIT 1", expression))
+
     def _matching(self, expression: str) -> list[int]:
         # One JSON array is several times quicker to fetch than as many rows.
         query = "SELECT json_group_array(rowid) FROM tokens WHERE tokens MATCH ?"
@@ -199,6 +209,10 @@ class Catalogue:
                 return self._database.execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise _unreadable(self._path, str(error)) from None
+
+
+def _groups(scope: Scope) -> list[str]:
+    return [f"scope:({' OR '.join(map(_quoted, group))})" for group in scope]
 
 
 def _quoted(token: str) -> str:

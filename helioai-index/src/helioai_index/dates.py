@@ -11,7 +11,7 @@ from helioai import ToolError
 Span = tuple[str, str]
 """A start and a stop, as ISO 8601 text in UTC, which sorts as time does."""
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -59,7 +59,7 @@ def _days(match: re.Match[str]) -> tuple[dt.date, dt.date]:
     if match["doy"]:
         date = dt.datetime.strptime(f"{year} {match['doy']}", "%Y %j").date()
         return date, date
-    month = int(match["m1"] or _MONTHS.index(match["m2"][:3].lower()) + 1)
+    month = int(match["m1"] or MONTHS.index(match["m2"][:3].lower()) + 1)
     if day := match["d1"] or match["d2"] or match["d3"]:
         return dt.date(year, month, int(day)), dt.date(year, month, int(day))
     return dt.date(year, month, 1), dt.date(year, month, calendar.monthrange(year, month)[1])

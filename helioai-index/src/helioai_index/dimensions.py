@@ -22,21 +22,29 @@ DIMENSIONAL = (
 _UNITS: tuple[tuple[str, str, frozenset[str]], ...] = (
     (r".*(?:/.*hz|hz\^?-[10]).*|db.*|sfu", "power_spectrum", wordset("f107")),
     (
-        r"(?:[npu]t|nanotesla|gammas?|gauss|tesla)(?:gse|gsm|dsl|ssl|rtn)?",
+        r"(?:.*,)?(?:[npu]t|nanotesla|gammas?|gauss|tesla)(?:gse|gsm|dsl|ssl|rtn)?",
         "magnetic_field",
         INDICES,
     ),
     (r"[mu]?v/m.{0,4}|mvm\^?-1", "electric_field", frozenset()),
-    (r"(?:k|c)?m(?:eters?)?(?:/s(?:ec\w*)?|\.?s(?:ec)?\^?-1).{0,4}", "velocity", SPEEDS),
-    (r"s(?:ec)?\^?3.*m\^?-?6.*|.*m\^?-?6.*s\^?3", "distribution_function", frozenset()),
+    (
+        r"(?:k|c|kilo)?m(?:eters?)?(?:(?:/|per|_)s(?:ec\w*)?|\.?s(?:ec)?\^?-1).{0,4}",
+        "velocity",
+        SPEEDS,
+    ),
+    (r".*m\^?-?6.*|.*cm/s\^3.*", "distribution_function", frozenset()),
+    (r"(?:k?ev|ergs?|dynes?|j)/(?:cc|c?m\^?[23])|[np]?pa|.*evcm\^?-3", "pressure", frozenset()),
     (r"[#\w.]{0,10}?(?:/|per)(?:cc|c?m\^?-?3)|[#\w]{0,10}?\*?c?m\^?-3", "density", frozenset()),
-    (r"(?:ev|ergs?|dynes?|j)/c?m\^?[23]|[np]?pa|.*evcm\^?-3", "pressure", frozenset()),
-    (r".*m\^?-?2.*(?:sr|ster|str).*|.*(?:sr|ster).*m\^?-?2.*|pfu", "flux", wordset("radiance")),
+    (
+        r".*m\^?-?2.*(?:sr|ster|str).*|.*(?:sr|ster).*m\^?-?2.*|.*sqcm.*|k?ev/sr/s.*|pfu",
+        "flux",
+        wordset("radiance"),
+    ),
     (r"(?:deg(?:rees?)?[-._]?|°)?k(?:elvin)?|mk|10\^?\dk", "temperature", frozenset()),
     (r"k?ev", "", wordset("temperature")),
     (r"k?m|r_?[a-z]{1,3}|au|earthradi\w+|kilomet\w+|meters?", "", PLACES - {"local_time"}),
     (r"deg\w*|°|rad(?:ians?)?", "", wordset("latitude longitude attitude local_time")),
-    (r"(?:c|cnts?|counts?)(?:/s(?:ec\w*)?|\.?s\^?-1)?|cps", "count_rate", frozenset()),
+    (r"(?:c|cts|cnts?|counts?)(?:/s(?:ec\w*)?|\.?s\^?-1)?|cps", "count_rate", frozenset()),
     (r".*m\^?-?2.*", "", wordset("flux heat_flux poynting_flux irradiance current_density")),
 )
 _UNSTATED = re.compile(r"none|n/?a|tbd|null|unknown|[-.?]*")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from helioai.records import Product
 from helioai_index.answers import Answer, by_subject, still_valid
@@ -12,6 +14,7 @@ from helioai_index.labels import infer_measurement_type, infer_region, measureme
 from helioai_index.mission_finder import MissionFinder
 from helioai_index.missions import Assigner, Craft, instrument
 
+_SEARCH_COIL = re.compile(r"search.?coil|\bSCM\b|waveform", re.IGNORECASE)
 LABELS = ("measurement_type", "region")
 
 
@@ -34,6 +37,8 @@ class Entry:
     region: Label
     guest: bool
     """It is another instrument's quantity, shipped along: a position in a plasma dataset, say."""
+    related: tuple[Craft, ...] = ()
+    """For a model or a table that belongs to no one mission, the missions that it names."""
     twins: tuple[str, ...] = ()
     vector: tuple[str, ...] = ()
 
@@ -46,7 +51,17 @@ def describe(products: Sequence[Product], answers: Mapping[str, Answer]) -> Iter
     finder = MissionFinder({craft: () for craft in crafts.values() if craft.mission})
     for key, members in datasets.items():
         craft = _narrowed(crafts[key], members[0], finder)
-        yield from _describe_dataset(members, craft, answers.get(key))
+        related = _related(members[0], finder)
+        for entry in _describe_dataset(members, craft, answers.get(key)):
+            if not craft.mission or entry.facets.variant == "model":
+                entry.related = related
+            yield entry
+
+
+def _related(product: Product, finder: MissionFinder) -> tuple[Craft, ...]:
+    text = dataset_summary(product) if product.dataset else f"{product.name} {product.description}"
+    named = finder.find(text.replace("_", " "))
+    return tuple(craft for mention in named if not mention.missing for craft in mention.crafts)
 
 
 def _narrowed(craft: Craft, product: Product, finder: MissionFinder) -> Craft:
@@ -75,6 +90,13 @@ def _describe_dataset(
         kind = _label(product.measurement_type, by_rules, answer.measurement_type if answer else "")
         own_kind = measurement_type_of(facet.quantity)
         guest = own_kind in ("MagneticField", "Ephemeris", "ActivityIndex") and own_kind != by_rules
+        guest |= own_kind == "ThermalPlasma" and by_rules == "EnergeticParticles"
+        # A search coil sees only the field's fluctuations.
+        guest |= own_kind == "MagneticField" and bool(
+            _SEARCH_COIL.search(first.dataset_description)
+        )
+        if own_kind == "ActivityIndex":
+            guest = not re.search(r"\bind(?:ex|ices)\b", dataset_summary(product), re.IGNORECASE)
         if craft.mission in ("", "OMNI") and own_kind != "Ephemeris":
             guest = False
         if own_kind and kind.origin == "rules" and (guest or by_rules == "MagneticField"):
@@ -83,6 +105,7 @@ def _describe_dataset(
         yield Entry(product, facet, craft, carrier, kind, where, guest)
 
 
+@lru_cache(maxsize=1024)
 def _label(published: str, by_rules: str, by_model: str) -> Label:
     if published:
         agrees = published.startswith(by_model) or by_model.startswith(published)

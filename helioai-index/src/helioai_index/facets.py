@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +13,8 @@ from helioai_index.dimensions import DIMENSIONAL, INDICES, MOMENTS, PARTICLES, P
 from helioai_index.variants import grade_of, is_model, variant_of
 from helioai_index.words import plain, spaced
 from helioai_series.vocabulary import Mention, find_frames, find_quantities, find_species
+
+Finder = Callable[[str], list[Mention]]
 
 _SYMBOLS = {
     "temperature": r"t(?:\b|[_ ]|[eip]\b|p[ae]r)",
@@ -27,12 +30,14 @@ _REFERENCE = re.compile(
 _SPACECRAFT = re.compile(r"\b(?:spacecraft|satellite|s/c|sc|orbit\w*|observatory|ram)\b")
 _ORBIT_DATA = re.compile(r"ephem|orbit\b|attitude|trajector|\bposition|\bor\b.*\b(?:def|pre|ssc)\b")
 _NOT_THE_THING = re.compile(
-    r"\b(?:ratio|percent\w*|fraction|angles?|direction(?! of| \[)|unit vector|gradient|curl|"
+    r"\b(?:ratio|percent\w*|fraction|angles?|(?<=; )direction|direction cosines?|unit vector|"
+    r"v ?x ?b|gradient|curl|"
     r"divergence|derivative|difference|residual|correction|threshold|background|spin.?tone|"
     r"anisotropy|baseline|range)\b"
 )
 _AXIS = re.compile(
-    r"(?:^|[ ])(?:[bvepr]|vp|pos|vel)?([xyz])(?:gs[em])?(?:$|[ ])|(?:^|[ ])(?:[bv]|vp) ?([rtn])(?:$|[ ])"
+    r"(?:^|[ ])(?:[bvepr]|vp|pos|vel)?([xyz])(?:gs[em])?(?:$|[ ])"
+    r"|(?:^|[ ])(?:[bv]|vp) ?([rtn])(?:$|[ ])"
 )
 
 
@@ -126,7 +131,7 @@ def _is_solar_wind(text: str) -> bool:
     return bool(re.search(r"solar.wind|\bimf\b|bulk flow|\bsw\b", text.lower()))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _nature(name: str, description: str, units: str) -> tuple[str, str]:
     """The quantity and the variant. Words propose, and the units dispose."""
     usual, allowed = read_units(units)
@@ -139,6 +144,8 @@ def _nature(name: str, description: str, units: str) -> tuple[str, str]:
     ]
     if allowed is not None:
         fitting = [s for s in subjects if s in allowed]
+        if not fitting and usual in MOMENTS and set(subjects) & DIMENSIONAL:
+            return "", variant
         subjects = fitting or [s for s in subjects if s not in DIMENSIONAL and not usual]
     quantity = most_specific(subjects) or usual
     if not quantity and allowed:
@@ -147,6 +154,8 @@ def _nature(name: str, description: str, units: str) -> tuple[str, str]:
     lowered = f"{name} ; {description[:60]}".lower()
     if quantity == "velocity" and re.search(r"thermal(?! (?:ion|plasma|electron|proton))", lowered):
         quantity = "thermal_speed"
+    if quantity == "velocity" and re.search(r"(?<!solar )\bwinds?\b", lowered) and units == "m/s":
+        quantity = "neutral_wind"
     if quantity == "position" and re.search(r"\b(?:distance|radial)\b", lowered):
         quantity = "distance" if "tangential" not in lowered else quantity
     if quantity in DIMENSIONAL - {"flux"} and not variant and _NOT_THE_THING.search(lowered):
@@ -169,12 +178,14 @@ def most_specific(quantities: list[str]) -> str:
             return later
         if later in INDICES and quantities[0] in ("magnetic_field", "flux"):
             return later
+        if quantities[0] == "position" and later in PLACES | {"spacecraft_velocity"}:
+            return later
         if quantities[0] == "velocity" and later in ("thermal_speed", "alfven_speed"):
             return later
     return quantities[0] if quantities else ""
 
 
-def _sole(find: object, *texts: str) -> str:
+def _sole(find: Finder, *texts: str) -> str:
     """What the first text that names exactly one thing names."""
     for text in texts:
         names = _names(find, text)
@@ -186,9 +197,8 @@ def _sole(find: object, *texts: str) -> str:
     return ""
 
 
-@lru_cache(maxsize=20_000)
-def _names(find: object, text: str) -> frozenset[str]:
-    assert callable(find)
+@lru_cache(maxsize=4096)
+def _names(find: Finder, text: str) -> frozenset[str]:
     return frozenset(mention.name for mention in find(text))
 
 
@@ -218,5 +228,7 @@ def _axis(product: Product, quantity: str) -> str:
     found = _AXIS.search(spaced(short_name(product)).lower())
     if found:
         return found[1] or found[2]
+    if word := re.fullmatch(r"[bv] (radial|tangential|normal)\b.*", spaced(product.name).lower()):
+        return word[1][0]
     last = re.search(r"(?:rtn|gse|gsm) ?([xyzrtn])$", spaced(short_name(product)).lower())
     return last[1] if last else ""

@@ -95,7 +95,7 @@ def _manifest(api: HfApi, repo: str, revision: str | None, folder: Path) -> Mani
 @contextmanager
 def _hub(action: str) -> Iterator[tuple[HfApi, str]]:
     from huggingface_hub import HfApi
-    from huggingface_hub.errors import HTTPError, RemoteEntryNotFoundError
+    from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     settings = IndexSettings.load()
@@ -110,7 +110,9 @@ def _hub(action: str) -> Iterator[tuple[HfApi, str]]:
         raise HelioAIError(
             f"{repo} holds no whole snapshot; run `helioai index --publish`."
         ) from None
-    except (HTTPError, OSError, ValueError, RuntimeError) as error:
+    except HelioAIError:
+        raise
+    except Exception as error:  # the client's errors are those of whichever HTTP library it uses
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else type(error).__name__
         raise HelioAIError(

@@ -46,14 +46,17 @@ _TYPE_IN_WORDS = {
     "Dust": r"\bdust\b",
     "MagneticField": r"magnetometer|magnetic field",
     "ElectricField": r"electric field",
-    "ThermalPlasma": r"plasma|electrostatic|langmuir|faraday",
+    "ThermalPlasma": r"plasma|electrostatic|langmuir|faraday|solar wind|"
+    r"(?:ion|electron) spectromet",
     "Ephemeris": r"ephemer|orbit\b|attitude",
 }
 _HIGH_ENERGY = re.compile(
     r"energetic|cosmic|mev|solid.state|telescope|relativistic|high.energy|suprathermal|\bsep\b"
     r"|\d{3} ?kev|\bep[a-z]{1,2}\b|\bsst\b"
 )
-_LOW_ENERGY = re.compile(r"(?<![kmg])ev\b|plasma|electrostatic|analy[sz]er|thermal|solar wind")
+_LOW_ENERGY = re.compile(
+    r"(?<![kmg])ev\b|plasma|electrostatic|analy[sz]er|thermal|solar wind|eflux|energy flux"
+)
 
 _REGION_IN_WORDS = {
     "Comet": r"comet|halley|churyumov|\b67p|giacobini|grigg",
@@ -102,7 +105,9 @@ def infer_measurement_type(products: Sequence[Product], facets: Sequence[Facets]
             continue
         if facet.quantity in PARTICLES:
             detail = plain(f"{text} {product.description} {product.units}").lower()
-            thermal = _LOW_ENERGY.search(detail) and not _HIGH_ENERGY.search(detail)
+            # Analysers of thermal plasma give energy flux or counts; telescopes give intensity.
+            analysed = _LOW_ENERGY.search(detail) or facet.quantity == "count_rate"
+            thermal = analysed and not _HIGH_ENERGY.search(detail)
             thermal = thermal or facet.quantity == "distribution_function"
             votes["ThermalPlasma" if thermal else "EnergeticParticles"] += 4
         elif kind := _TYPE_OF_QUANTITY.get(facet.quantity):
@@ -112,6 +117,9 @@ def infer_measurement_type(products: Sequence[Product], facets: Sequence[Facets]
         return in_words
     if re.search(r"ephemer", text) and votes["Ephemeris"] and "merged" not in text:
         return "Ephemeris"
+    if in_words == "ThermalPlasma":
+        # A plasma instrument's potential and field are aids to its moments.
+        votes.subtract({"ElectricField": 3, "MagneticField": 3})
     if in_words:
         votes[in_words] = votes[in_words] * 2 + 2
     if len(+votes) > 1 and in_words != "Ephemeris":

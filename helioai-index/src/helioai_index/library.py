@@ -12,14 +12,17 @@ from helioai.jsonable import JsonObject
 from helioai.log import Logger
 from helioai.records import Product
 from helioai.tasks import Task
+from helioai_index.builder import write_catalogue
 from helioai_index.catalogue import Catalogue, Holdings
 from helioai_index.hits import show
 from helioai_index.labels import MEASUREMENT_TYPES, REGIONS
 from helioai_index.mission_finder import MissionFinder
+from helioai_index.mission_names import WELL_KNOWN
 from helioai_index.missions import Craft
-from helioai_index.query import MOST_CHARS, Query, understand
-from helioai_index.ranking import Filters, Ranked, is_under, rank
+from helioai_index.query import Query
+from helioai_index.ranking import Filters, Ranked, is_under, rank, unmatched_words
 from helioai_index.store import Store
+from helioai_index.understanding import MOST_CHARS, understand
 from helioai_index.words import squash
 
 if TYPE_CHECKING:
@@ -117,13 +120,12 @@ class Library:
         return [stored, local] if stored else [local]
 
     def _build_missing(self, task: Task) -> None:
+        # Deferred: snapshots bring in models and libraries that a search does not need.
         from helioai_index.first_use import fill_empty_index
 
         fill_empty_index(self._runtime, self.store, task)
 
     def _local_catalogue(self, task: Task) -> Catalogue:
-        from helioai_index.builder import write_catalogue
-
         products: list[Product] = []
         for source in self._runtime.sources.values():
             try:
@@ -177,8 +179,6 @@ class Library:
 
 def _names_known_mission(text: str) -> bool:
     """Whether a well-known mission is named, which must be told before there is any index."""
-    from helioai_index.mission_names import WELL_KNOWN
-
     finder = MissionFinder({Craft(name): () for name in WELL_KNOWN})
     return bool(finder.find(text[:MOST_CHARS]))
 
@@ -218,8 +218,12 @@ def _shortfall(
 ) -> list[str]:
     """Says so when the hits are not what was asked for."""
     who = " or ".join(craft.name for craft in query.crafts) or "The index"
-    if any(query.quantity in ("", hit.row.quantity) for hit in ranked) or (query.ids and ranked):
-        return []
+    measured = {
+        hit.row.quantity for hit in ranked if hit.row.variant in {"", "replot", *query.lifted}
+    }
+    if ranked and (query.ids or query.quantity in {"", *measured}):
+        words = " or ".join(map(repr, [] if query.ids else unmatched_words(query, catalogues)))
+        return [f"{who} has no product that mentions {words}."] if words else []
     if filters.span:
         timeless = dataclasses.replace(filters, span=None)
         for hit in rank(query, catalogues, timeless, 1):

@@ -7,13 +7,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from helioai_index.dimensions import DIMENSIONAL
+from helioai_index.dimensions import DIMENSIONAL, INDICES
 from helioai_index.entries import Entry
 from helioai_index.facets import dataset_summary, short_name
 from helioai_index.qualifiers import qualifiers_of
 from helioai_index.words import index_words, spaced, squash, wordset
 
 _TRIPLES = ("xyz", "rtn")
+# Quantities that an instrument measures in one way; fluxes and spectra come in many.
+_PLAIN = DIMENSIONAL - {"flux"} | INDICES | {"spacecraft_potential", "plasma_beta"}
 _MODES = wordset("burst slow reduced full")
 
 
@@ -60,30 +62,56 @@ def link_twins(entries: Sequence[Entry]) -> None:
             )
             groups[key][product.provider].append(entry)
     for group in groups.values():
-        for copy in group.get("amda", ()):
-            alike = [entry for entry in group.get("cda", ()) if _same_measurement(entry, copy)]
-            worded = [entry for entry in alike if _same_words(entry, copy)]
-            if len(chosen := worded or alike) == 1:
-                copy.twins = (chosen[0].product.id,)
-                chosen[0].twins += (copy.product.id,)
+        copies = group.get("amda", [])
+        for copy in copies:
+            alike = [entry for entry in group.get("cda", ()) if _alike(entry, copy)]
+            matching = [entry for entry in alike if _same_sampling(entry, copy)]
+            # A cadence that is not stated is no obstacle where neither side has a choice.
+            if len(alike) == 1 and not alike[0].facets.cadence_s:
+                matching = matching or alike * (sum(_alike(alike[0], c) for c in copies) == 1)
+            if original := _closest(matching, copy):
+                copy.twins = (original.product.id,)
+                original.twins += (copy.product.id,)
 
 
-def _same_measurement(original: Entry, copy: Entry) -> bool:
-    one, other = original.facets, copy.facets
-    if original.guest != copy.guest or not _same_instrument(original, copy):
-        return False
-    if one.species != other.species and {one.species, other.species} != {"ion", "proton"}:
-        return False
-    if _distinctions(original) != _distinctions(copy):
-        return False
-    if one.cadence_s and other.cadence_s:
-        same_cadence = math.isclose(one.cadence_s, other.cadence_s, rel_tol=0.1)
-        return same_cadence and (
-            one.quantity in DIMENSIONAL - {"flux"} or _same_words(original, copy)
-        )
-    return _same_words(original, copy) or (
-        one.quantity in DIMENSIONAL - {"flux"} and bool(_modes(original) & _modes(copy))
+def _alike(original: Entry, copy: Entry) -> bool:
+    species = {original.facets.species, copy.facets.species}
+    return (
+        (len(species) == 1 or species == {"ion", "proton"})
+        and original.guest == copy.guest
+        and _begin_together(original, copy)
+        and (original.facets.quantity in _PLAIN or _same_words(original, copy))
+        and _same_instrument(original, copy)
+        and _distinctions(original) == _distinctions(copy)
     )
+
+
+def _begin_together(original: Entry, copy: Entry) -> bool:
+    years = [int(year) for e in (original, copy) if (year := e.product.start[:4]).isdigit()]
+    return len(years) == 2 and abs(years[0] - years[1]) <= 1
+
+
+def _same_sampling(original: Entry, copy: Entry) -> bool:
+    one, other = original.facets.cadence_s, copy.facets.cadence_s
+    if one and other:
+        return math.isclose(one, other, rel_tol=0.1)
+    named_after_it = index_words(copy.instrument) <= index_words(original.product.dataset)
+    return named_after_it and bool(_modes(original) & _modes(copy))
+
+
+def _closest(originals: list[Entry], copy: Entry) -> Entry | None:
+    """The one that shares most words with the copy. Of equals, one whose id the others extend."""
+    shared = [(_same_words(e, copy), len(_words(e) & _words(copy))) for e in originals]
+    best = [e for e, score in zip(originals, shared, strict=True) if score == max(shared)]
+    if not best:
+        return None
+    first = min(best, key=lambda entry: (len(entry.product.id), entry.product.id)).product
+    extend = all(
+        entry.product.name.startswith(first.name)
+        and entry.product.dataset.startswith(first.dataset)
+        for entry in best
+    )
+    return next(entry for entry in best if entry.product is first) if extend else None
 
 
 def _same_words(original: Entry, copy: Entry) -> bool:
@@ -102,7 +130,7 @@ def _same_instrument(original: Entry, copy: Entry) -> bool:
 def _words(entry: Entry) -> set[str]:
     product = entry.product
     text = f"{product.dataset} {product.dataset_name} {spaced(short_name(product))}"
-    return index_words(f"{text} {product.description}")
+    return index_words(f"{text} {product.description} {product.id.partition('/')[2]}")
 
 
 def _modes(entry: Entry) -> set[str]:
@@ -111,4 +139,4 @@ def _modes(entry: Entry) -> set[str]:
 
 def _distinctions(entry: Entry) -> set[str]:
     own = index_words(f"{spaced(short_name(entry.product))} {entry.product.description}")
-    return (_words(entry) & _MODES) | qualifiers_of(own)
+    return (_words(entry) & _MODES) | qualifiers_of(own, entry.facets.quantity)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from helioai_index.mission_names import (
     MISSION_ALIASES,
@@ -57,9 +58,16 @@ class MissionFinder:
                 aliased[alias] += (Craft(mission, member),)
         self._names |= aliased
 
-    @property
-    def names(self) -> Iterable[str]:
-        return self._names.keys()
+    @cached_property
+    def names(self) -> set[str]:
+        """Every name, and every word of one."""
+        return {
+            *self._names,
+            *(word for name in self._instruments for word in name.lower().split()),
+        }
+
+    def instruments(self, crafts: Iterable[Craft]) -> set[str]:
+        return {name for craft in crafts for name in self._instruments[craft.mission]}
 
     def find(self, text: str) -> list[Named]:
         tokens = list(_TOKEN.finditer(text))
@@ -128,9 +136,10 @@ class MissionFinder:
         members = self._members.get(crafts[0].mission)
         if not members or crafts[0].member:
             return whole
-        if at and (member := members.get(_ORDINALS.get(words[at - 1], ""))):
-            if at > 1 and words[at - 2] == "the":
-                return Named((member,), tokens[at - 1].start(), tokens[end - 1].end()), end
+        member = members.get(_member_before(" ".join(words[max(0, at - 4) : at])))
+        # In "the first Voyager 2 flyby", the number that follows wins.
+        if member and "".join(words[end : end + 1]) not in members:
+            return Named((member,), start, tokens[end - 1].end()), end
         place = end
         while place < len(words) - 1 and words[place] in _BETWEEN and words[place] not in members:
             place += 1
@@ -185,6 +194,14 @@ class MissionFinder:
         if name in USUALLY_MISSIONS or name == "erg" or after in _VEHICLES - {"data"}:
             return 1
         return 1 if at == 0 and after != "of" else 0
+
+
+def _member_before(words: str) -> str:
+    """As in "the third Cluster spacecraft" and "probe A of the Van Allen Probes"."""
+    if ordinal := re.search(rf"\bthe ({'|'.join(_ORDINALS)})$", words):
+        return _ORDINALS[ordinal[1]]
+    label = re.search(r"\b(?:probe|spacecraft|satellite) (\w+) of(?: the)?$", words)
+    return label[1] if label else ""
 
 
 def _listed_together(text: str, one: Named, other: Named) -> bool:

@@ -8,8 +8,10 @@ from helioai_index.words import squash, wordset
 # A mission's usual name, then what archives and people also call it.
 _MISSIONS = """
     AMPTE: Active Magnetospheric Particle Tracer Explorers
+    AeroCube: Aero Cube
     ACE: Advanced Composition Explorer
     Arase: ERG, Arase ERG
+    Atmosphere Explorer: AE
     BARREL: BAR
     BepiColombo: Bepi, MPO
     C/NOFS: CNOFS
@@ -48,7 +50,9 @@ _MISSIONS = """
 """
 # Mission and member, then the other names of that spacecraft.
 _SPACECRAFT = """
-    AMPTE/CCE: CCE, Charge Composition Explorer
+    AeroCube/6A: AeroCube 6 A
+    AeroCube/6B: AeroCube 6 B
+    AMPTE/CCE: CCE, AMPTE CCE, Charge Composition Explorer
     AMPTE/IRM: IRM
     AMPTE/UKS: UKS
     Cluster/1: C1, Rumba
@@ -63,9 +67,19 @@ _SPACECRAFT = """
     Interball/1: Interball Tail
     Interball/2: Interball Aurora, Interball Auroral
     ISEE/3: ICE, International Cometary Explorer
+    LANL/89: LANL 1989
+    LANL/90: LANL 1990
+    LANL/91: LANL 1991
+    LANL/94: LANL 1994
+    LANL/97: LANL 1997
+    LANL/1: LANL 2001
+    LANL/2: LANL 2002
     MetOp/A: MetOp 2
     MetOp/B: MetOp 1
     MetOp/C: MetOp 3
+    ST5/A: ST5 155
+    ST5/B: ST5 094, ST5 94
+    ST5/C: ST5 224
     STEREO/A: STA, STEREO Ahead
     STEREO/B: STB, STEREO Behind
     THEMIS/A: THA, THEMIS P5

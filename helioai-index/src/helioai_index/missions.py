@@ -66,12 +66,15 @@ class Assigner:
         filed = self._named(folders[0]) if folders else Craft()
         prefix = product.dataset.partition("_")[0] if product.dataset.isupper() else ""
         if prefix and (by_prefix := self._of_prefix(prefix, filed)) != filed:
-            return by_prefix
+            flight = re.match(r"[A-Z]+_(\d[A-Z])_", product.dataset)
+            return Craft(by_prefix.mission, flight[1]) if flight else by_prefix
         for folder in folders[1:3] if not filed.member else ():
-            inner = self._named(folder, new=False)
+            inner = self._named(folder.partition("@")[0], new=False)
             if inner.mission and not filed.mission:
                 return inner
-            if inner.member and (inner.mission == filed.mission or filed.mission == "ARTEMIS"):
+            if len(inner.member) in (1, 2, 3) and (
+                inner.mission == filed.mission or filed.mission == "ARTEMIS"
+            ):
                 return inner
         return filed if folders or prefix else self._named(product.provider.capitalize())
 

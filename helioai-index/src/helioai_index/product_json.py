@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
-from dataclasses import fields
+import sys
+from dataclasses import fields, replace
+from typing import Any
 
 from helioai.records import Product
 
 _FIELDS = tuple(field.name for field in fields(Product))
+_REPEATED = ("description", "dataset", "dataset_name", "dataset_description", "start", "stop")
 
 
 def to_json(product: Product) -> str:
@@ -19,4 +22,10 @@ def from_json(text: str) -> Product:
     """For text that `to_json` wrote; a snapshot's lines are validated instead."""
     values = json.loads(text)
     sequences = {name: tuple(values.get(name, ())) for name in ("folders", "shape")}
-    return Product(**values | sequences)
+    return shared(Product(**values | sequences))
+
+
+def shared(product: Product) -> Product:
+    """With the texts that its whole dataset repeats held once."""
+    texts: dict[str, Any] = {name: sys.intern(getattr(product, name)) for name in _REPEATED}
+    return replace(product, folders=tuple(map(sys.intern, product.folders)), **texts)

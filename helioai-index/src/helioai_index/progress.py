@@ -16,7 +16,7 @@ from helioai.tasks import Task
 
 @contextmanager
 def progress_bar() -> Iterator[tuple[Task, Callable[[str], None]]]:
-    """A task that draws the bar, and a function that prints a line to stdout without spoiling it."""
+    """A task that draws the bar, and a way to print to stdout without spoiling it."""
     console = Console(stderr=True)
     text = TextColumn("{task.description}", markup=False)
     columns = text, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +20,9 @@ CANDIDATES = 300
 NEIGHBOURS = 50
 # Penalties are shares of this much weight, so that a long query does not magnify them.
 _TYPICAL_WEIGHT = 5.0
+_TERSE_WORDS = 4
 _REPEAT_PENALTY = 0.012
+_UNASKED_FRAME = {"GSE": 0.0, "RTN": 0.004, "MSO": 0.004, "GSM": 0.008}
 _IONS = {"ion", "proton"}
 _HELIUM = {"alpha", "helium"}
 
@@ -60,7 +62,7 @@ def rank(
     limit: int,
     indexes: Sequence[Index] = (),
 ) -> list[Ranked]:
-    scope = [[craft.token for craft in query.crafts]] if query.crafts else []
+    scope = query.scope
     if filters.provider:
         scope.append([f"p_{squash(filters.provider)}"])
     credits = [[_credits(term, c, scope) for c in catalogues] for term in query.terms]
@@ -72,12 +74,10 @@ def rank(
     ]
     ranked = []
     for place, catalogue in enumerate(catalogues):
-        coverage: dict[int, float] = defaultdict(float)
-        for weight, found in zip(weights, credits, strict=True):
-            for number, credit in found[place].items():
-                coverage[number] += weight * credit
-        if query.crafts and not any(term.weight > 0 for term in query.terms):
-            coverage = dict.fromkeys(in_scope[place], 1.0)
+        # A query that is only a mission's name asks for all that it has.
+        only_mission = query.crafts and all(term.preference for term in query.terms)
+        coverage = dict.fromkeys(in_scope[place], 1.0) if only_mission else {}
+        _cover(coverage, query.terms, weights, [found[place] for found in credits])
         rows = _candidates(coverage, catalogue, filters)
         rows += _neighbours(query, catalogue, indexes, in_scope[place], rows, filters)
         similar = _similarities(query, rows, catalogue, indexes)
@@ -88,6 +88,21 @@ def rank(
             exact = [row for row in catalogue.rows_with_id(product_id) if _may_show(row, filters)]
             ranked += [Ranked(math.inf, row, catalogue) for row in exact]
     return _distinct(ranked, query, filters, limit)
+
+
+def unmatched_words(query: Query, catalogues: Sequence[Catalogue]) -> list[str]:
+    """Words that no product in scope has: any of a terse query's, and a long one's names."""
+    scope = query.scope
+    terse = len(query.topic.split()) <= _TERSE_WORDS
+    return [
+        term.word
+        for term in query.terms
+        if term.weight >= 1 and len(term.word) > 2 and (terse or not term.word.islower())
+        if not any(
+            c.has_any([option[:2] for option in term.options if option[2] > 0.6], scope)
+            for c in catalogues
+        )
+    ]
 
 
 def _may_show(row: Row, filters: Filters) -> bool:
@@ -101,6 +116,19 @@ def _credits(term: Term, catalogue: Catalogue, scope: list[list[str]]) -> dict[i
     for column, token, credit in sorted(term.options, key=lambda option: option[2]):
         credits |= dict.fromkeys(catalogue.holding(token, column, scope), credit)
     return credits
+
+
+def _cover(
+    coverage: dict[int, float],
+    terms: Sequence[Term],
+    weights: Sequence[float],
+    credits: Sequence[dict[int, float]],
+) -> None:
+    """Adds each row's weighted credits to its coverage."""
+    for at in sorted(range(len(terms)), key=lambda at: terms[at].preference):
+        weight, found = weights[at], credits[at]
+        for number in found.keys() & coverage.keys() if terms[at].preference else found:
+            coverage[number] = coverage.get(number, 0.0) + weight * found[number]
 
 
 def _weight(term: Term, holders: int, size: int) -> float:
@@ -173,14 +201,18 @@ def _penalty(query: Query, row: Row) -> float:
         penalty += GRADE_PENALTY[row.grade] * (3 if query.definitive else 1)
     if row.guest:
         penalty += GUEST_PENALTY * (3 if row.quantity in INDICES else 1)
+    if not (query.crafts or row.is_general):
+        penalty += 0.05
+    if not (query.quantity or row.quantity):
+        penalty += 0.02
     if row.is_part and not (query.axis and row.axis == query.axis):
         penalty += 0.08
     if row.axis and row.axis != query.axis:
-        penalty += 0.15 if query.axis else 0.02
+        penalty += 0.15 if query.axis else 0.05 if "vector" in query.words else 0.02
     if row.is_catalog and not query.words & {"catalog", "list", "event"}:
         penalty += 0.15
     if row.frame and row.frame not in query.frames:
-        penalty += 0.12 if query.frames else 0.0 if row.frame in ("GSE", "RTN", "MSO") else 0.008
+        penalty += 0.12 if query.frames else _UNASKED_FRAME.get(row.frame, 0.025)
     penalty += _species_penalty(query, row) + _cadence_penalty(query, row)
     if query.span:
         start, stop = query.span

@@ -36,7 +36,7 @@ from helioai_index.manifest import (
     refusal,
     verify,
 )
-from helioai_index.product_json import to_json
+from helioai_index.product_json import shared, to_json
 from helioai_index.store import Store
 from helioai_index.updating import earlier
 
@@ -69,9 +69,14 @@ def export(runtime: Runtime, store: Store, folder: Path, task: Task) -> Manifest
 
 
 def _write(runtime: Runtime, store: Store, catalogue: Catalogue, folder: Path) -> Manifest:
-    products = sorted(catalogue.products(), key=lambda product: product.id)
+    # What a user keeps behind an archive's login is not for sharing.
+    public = (product for product in catalogue.products() if "private" not in product.attributes)
+    products = sorted(public, key=lambda product: product.id)
+    counts = Counter(product.provider for product in products)
+    if not products:
+        raise StorageError("The index holds only private products; run `helioai index` first.")
     with gzip.GzipFile(folder / PRODUCTS, "wb", compresslevel=6, mtime=0) as file:
-        file.write("".join(f"{to_json(product)}\n" for product in products).encode())
+        file.writelines(f"{to_json(product)}\n".encode() for product in products)
     answers = still_valid(read_answers(store.answers_path), by_subject(products))
     append_answers(folder / ANSWERS, answers.values())
     texts = list(catalogue.texts().values())
@@ -85,8 +90,9 @@ def _write(runtime: Runtime, store: Store, catalogue: Catalogue, folder: Path) -
         format=1,
         release=release(),
         archives={
-            name: ArchiveEntry(listed=dt.datetime.fromisoformat(listed), products=count)
-            for name, (listed, count) in catalogue.archives.items()
+            name: ArchiveEntry(listed=dt.datetime.fromisoformat(listed), products=counts[name])
+            for name, (listed, _) in catalogue.archives.items()
+            if counts[name]
         },
         answers=len(answers),
         indexes=indexes,
@@ -145,11 +151,12 @@ def _read_products(path: Path, manifest: Manifest) -> list[Product]:
     try:
         with gzip.open(path, "rb") as file:
             while line := file.readline(_LONGEST_LINE):
-                products.append(adapter.validate_json(line))
+                products.append(shared(adapter.validate_json(line)))
                 if len(products) > total or file.tell() > _MOST_BYTES:
                     break
     except (OSError, EOFError, zlib.error, ValueError):
         raise refusal(f"line {len(products) + 1} of {PRODUCTS} is not a product") from None
-    if Counter(product.provider for product in products) != expected:
+    distinct = {product.id: product.provider for product in products}
+    if len(products) != total or Counter(distinct.values()) != expected:
         raise refusal(f"{PRODUCTS} does not hold the products that the manifest counts")
     return products

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from helioai_index.catalogue import Catalogue
-from helioai_index.words import FILLER, meaning, stem
+from helioai_index.words import FILLER, has_synonyms, stem
 from helioai_series.vocabulary import find_frames, find_quantities, find_species
 
 _SHORTEST = 5
@@ -25,7 +25,7 @@ def correct(
 
     def replace(match: re.Match[str]) -> str:
         word = match[0].lower()
-        if word in FILLER or word in names or meaning(stem(word)) != stem(word) or _is_term(word):
+        if word in FILLER or word in names or has_synonyms(stem(word)) or _is_term(word):
             return match[0]
         if (meant := _nearest(word, catalogues, names)) is None:
             return match[0]
@@ -53,16 +53,18 @@ def _nearest(word: str, catalogues: Sequence[Catalogue], names: set[str]) -> str
     options = [
         (distance, -known[other], other)
         for other, distance, _ in near
-        if distance and known[other] > 50 * uses and _is_likely(word, other, known[other], names)
+        if distance
+        and known[other] > 50 * uses
+        and _is_likely(word, other, distance, known[other], names)
     ]
     return min(options)[2] if options else None
 
 
-def _is_likely(word: str, other: str, uses: int, names: set[str]) -> bool:
+def _is_likely(word: str, other: str, distance: int, uses: int, names: set[str]) -> bool:
     """An English word that the catalogue lacks is often one letter from a word that it has."""
     if other in FILLER or any(word == other + ending for ending in _ENDINGS if ending != other[-1]):
         return False
     if other in names or _is_term(other):
         return len(word) > _SHORTEST or len(other) != len(word) or sorted(word) == sorted(other)
     slipped = len(other) != len(word) or sorted(word) == sorted(other)
-    return len(word) >= 8 or (slipped and uses >= 10)
+    return distance == 1 and (len(word) >= 8 or (slipped and uses >= 10))

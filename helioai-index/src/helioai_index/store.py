@@ -15,6 +15,7 @@ from helioai.errors import StorageError
 from helioai.records import Product
 from helioai.tasks import Task
 from helioai_index.answers import Answer
+from helioai_index.builder import write_catalogue
 from helioai_index.catalogue import Catalogue
 from helioai_index.dates import iso
 
@@ -87,7 +88,8 @@ class Store:
                 yield Path(staging)
         except (OSError, sqlite3.OperationalError) as error:
             raise StorageError(
-                f"Cannot write the index in {folder} ({error}); check the disk and HELIOAI_DATA_DIR."
+                f"Cannot write the index in {folder} ({error}); check the disk and "
+                "HELIOAI_DATA_DIR."
             ) from error
         finally:
             lock.release()
@@ -100,8 +102,6 @@ class Store:
         answers: Mapping[str, Answer],
         task: Task,
     ) -> Path:
-        from helioai_index.builder import write_catalogue
-
         path = staging / self.path.name
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA journal_mode = OFF")

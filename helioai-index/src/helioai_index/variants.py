@@ -17,12 +17,14 @@ _VARIANTS = _patterns(
     {
         "flag": r"flags?|quality|qual|status|validity|qf|bitmask|id code|caveats?",
         "uncertainty": r"uncertaint(?:y|ies)|unc[a-z]?|errors?|err|sigma\w*|rms\w*|variance"
-        r"|standard dev\w*|std ?dev\w*|std|st dev|sd|chi ?sq\w*|chi-squared?|confidence|precision",
+        r"|standard dev\w*|std ?dev\w*|std|st dev|sd|chi ?sq\w*|chi-squared?"
+        r"|confidence|precision|accuracy",
         "housekeeping": r"housekeeping|telemetry|high.voltage|mcp|apid|packet|checksum|counter"
         r"|(?:sensor|board|electronics|detector|instrument|ccd|preamp\w*|dpu) temp\w*|gain"
         r"|number of (?:\w+ ){0,3}(?:points|samples|vectors|records|spectra)|epoch|time ?tags?"
         r"|time ?stamp|labels?(?! on)|offsets?|attenuat\w+|indicator|sequen\w+ number",
-        "angles": r"angular coord\w*|(?:spherical|polar) coord\w*|e/w flow|in polar|spherical",
+        "angles": r"angular(?! res| flux| dist| vel)|(?:spherical|polar) coord\w*|e/w flow"
+        r"|in polar|spherical",
         "logarithmic": r"log(?:arithm\w*|10)?(?! freq)",
         "model": r"model(?:l?ed|s)?|igrf|t89\w?|t96|t0[14]\w?|ts0[457]\w?|op77\w?|tsyganenko\w*"
         r"|simulat\w+|propagat\w+",

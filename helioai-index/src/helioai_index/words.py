@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 _CHUNK = re.compile(r"\d+\.\d+|[A-Za-z0-9]+")
 _PART = re.compile(r"[A-Z]{2,}(?![a-z]{2})|[A-Z]?[a-z]+|[A-Z]|\d+")
@@ -16,30 +18,33 @@ def wordset(text: str) -> frozenset[str]:
 
 
 FILLER = wordset(
-    """a about above according across actually after again against all along already also although
-    am among an analyse analysing analysis analyze analyzing and another answer any anything
-    appropriate archive archived are around as ask at available based be because been before being
-    best between both but by called can catalogued check choose come compare comparing contain
-    containing contains corresponding could data database dataset datasets deliver describe
-    determine did do does doing done download during each either especially event exact exactly
-    explain fetch few file find first following for found from get gets give given gives giving go
-    going good got grab had has have having hello help her here hi hold holding holds how however i
-    id ideally identifier identify ids if im in including indicate instrument interested interval
-    into investigate investigating is it its just kindly know let like list ll load look looking
-    made make many may me measure measured measurement measurements measures measuring might mission
-    more most much must my name named need needed needs now observation observations observed
-    obtain obtained of offer on onboard aboard once one only onto or other our out over own paper
-    parameter parameters per period please plot prefer preferably product products project provide
-    provided provides providing pull quantity question reading really record recorded recording
-    records reply report reported reports request require required research respond retrieve return
-    same satellite saw say search see seen select series should show showing shows since single so
-    some something spacecraft speasy specific specifically specify store stored stores student
-    studied study studying such suitable supplies supply sure take taken tell than thank thanks that
-    the their them then there these they this those through throughout timeseries to took toward
+    """
+    a aboard about above acceptable according across actually after again against all along already
+    also although among an analyse analysing analysis analyze analyzing and another answer any
+    anything appropriate archive archived are around as ask at available based be because been
+    before being best between both but by cadence called can catalogued check choose come compare
+    comparing computed contain containing contains coord coordinate coordinates corresponding could
+    cover covering covers data database dataset datasets deliver describe determine did do does
+    doing done download during each either especially event exact exactly except exclude excluding
+    explain expressed fetch few file find first following for found frame from get gets give given
+    gives giving go going good got grab had has have having hello help her here hi hold holding
+    holds how however i id ideally identifier identify ids if im in including indicate inferred
+    instead instrument interested interval into investigate investigating is it its just kindly know
+    let like list ll load look looking made make many may me measure measured measurement
+    measurements measures measuring might mission more most much must my name named need needed
+    needs no not now observation observations observed obtain obtained of offer on once one only
+    onto opposed or other our out over own paper parameter parameters per period please plot prefer
+    preferably product products project provide provided provides providing pull quantity question
+    rather reading really record recorded recording records reply report reported reports request
+    require required research resolution respond retrieve return same sampled sampling satellite saw
+    say search see seen select series should show showing shows since single so some something
+    spacecraft speasy specific specifically specify store stored stores student studied study
+    studying such suitable supplies supply sure system take taken tell than thank thanks that the
+    their them then there these they this those through throughout time timeseries to took toward
     trying under up upon us use used using value values variable variables ve very via want wanted
     was way we well were what whatever when where whether which while who whose why will wish with
-    within work working would yield you your coordinate coordinates coord frame system expressed
-    cadence resolution sampled sampling covering cover covers time"""
+    within work working would yield you your
+    """
 )
 
 # Each line is one meaning; its first word stands for all.
@@ -53,7 +58,19 @@ _SYNONYMS = """
     burst brst
     survey srvy
     spectrum spectra spectrogram spectral spec spectr
-    magnetometer mag fgm fluxgate mfi mgf
+    magnetometer mag mfi mgf
+    fluxgate fgm
+    analyzer analyser
+    count cnt cntrate countrate
+    channel ch chan
+    sodium na
+    argon ar
+    calcium ca
+    2 ii
+    3 iii
+    gyrofrequency cyclotron
+    ultraviolet uv
+    normal nominal
     searchcoil scm
     uncertainty unc error err sigma uncert
     north northern northward
@@ -95,10 +112,16 @@ _SYNONYMS = """
 """
 _MEANING = {word: line.split()[0] for line in _SYNONYMS.splitlines() for word in line.split()}
 _JOINED = re.compile(
-    r"\b(anti|omni|non|search|flux|x|quick|house)[- ]"
-    r"(sun|sunward|ram|directional|linear|coil|gate|rays?|look|keeping)\b",
+    r"\b(anti|on|omni|non|search|flux|x|quick|house)[- ]"
+    r"(sun|board|sunward|ram|directional|linear|coil|gate|rays?|look|keeping)\b",
     re.IGNORECASE,
 )
+# "Oxygen+7" and "O+7" are the O7 of "O7+".
+_ION = re.compile(r"\b([A-Za-z]+)\+(\d+)")
+_BAND = re.compile(r"\b(?:(?:very|ultra|extremely)[- ])?(?:high|low)[- ]frequency", re.IGNORECASE)
+_ELEMENTS = {"helium": "He", "carbon": "C", "oxygen": "O", "silicon": "Si", "iron": "Fe"}
+_ENDING = re.compile(r"(?<=[a-z]{5})(?:ing|ion|ed|e|al)$")
+_BROADER = {"fluxgate": "magnetometer", "searchcoil": "magnetometer", "scalar": "magnitude"}
 
 
 def plain(text: str) -> str:
@@ -117,13 +140,20 @@ def squash(text: str) -> str:
 
 def chunks(text: str) -> list[str]:
     """The runs of letters and digits, as typed."""
-    text = _JOINED.sub(r"\1\2", plain(text))
+    text = _JOINED.sub(lambda match: (match[1] + match[2]).lower(), plain(text))
+    text = _BAND.sub(
+        lambda band: f"{band[0]} {''.join(w[0] for w in re.split('[- ]', band[0]))}", text
+    )
+    if "+" in text:
+        text = _ION.sub(
+            lambda ion: f"{_ELEMENTS.get(ion[1].lower(), ion[1])}{ion[2]} {ion[1]}", text
+        )
     if "|" in text:
         text = re.sub(r"\|[bveBVE]\|", lambda match: _SYMBOLS[match[0].lower()], text)
     return _CHUNK.findall(text)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     word = word.lower()
     if "." in word:
@@ -139,9 +169,14 @@ def stem(word: str) -> str:
     return word
 
 
+@lru_cache(maxsize=8192)
 def meaning(word: str) -> str:
     """The word that stands for a stemmed word's synonyms."""
-    return _MEANING.get(word, word)
+    return _MEANING.get(word) or _ENDING.sub("", word)
+
+
+def has_synonyms(word: str) -> bool:
+    return word in _MEANING
 
 
 def parts(chunk: str) -> list[str]:
@@ -149,15 +184,32 @@ def parts(chunk: str) -> list[str]:
     return [chunk] if "." in chunk else _PART.findall(chunk)
 
 
-@lru_cache(maxsize=50_000)
-def _forms(chunk: str) -> frozenset[str]:
+@lru_cache(maxsize=8192)
+def _forms(chunk: str) -> tuple[str, ...]:
     stems = {stem(piece) for piece in (chunk, *parts(chunk))}
-    return frozenset(stems | {meaning(word) for word in stems})
+    meanings = {meaning(word) for word in stems}
+    return tuple(stems | meanings | {_BROADER[word] for word in meanings & _BROADER.keys()})
 
 
 def index_words(text: str) -> set[str]:
     """Every form under which a query may look for this text's words."""
     return set().union(*map(_forms, chunks(text)))
+
+
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With each span turned into a break of the same length."""
+    for start, stop in spans:
+        text = text[:start] + ";".ljust(stop - start) + text[stop:]
+    return text
+
+
+def pairs(text: str) -> list[str]:
+    """A token for each two neighbouring words, so that "channel 4" differs from a stray 4."""
+    found = []
+    for clause in text.split(";"):
+        words = [meaning(stem(c)) for c in chunks(clause) if c.lower() not in FILLER]
+        found += [f"{first}__{second}" for first, second in pairwise(words)]
+    return found
 
 
 def spaced(name: str) -> str:

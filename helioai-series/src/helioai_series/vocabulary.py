@@ -108,11 +108,11 @@ _QUANTITIES = {
 
 _SPECIES = {
     "proton": "proton, h+, hplus, hydrogen, np, vp, tp, h1",
-    "electron": "electron, e-, elec, Ne, te",
+    "electron": "electron, photoelectron, e-, elec, Ne, te",
     "ion": "ion, ni, ti",
     "alpha": "alpha, alpha particle, he++, he2+, he+2, heplusplus",
     "helium": "helium, He, he+, heplus, he3, he4, 3he, 4he",
-    "oxygen": "oxygen, O, o+, oplus",
+    "oxygen": "oxygen, O, o+, oplus, o6, o7",
     "carbon": "carbon",
     "nitrogen": "nitrogen",
     "neon": "neon",
@@ -148,7 +148,7 @@ _FRAMES = {
     )
 }
 
-_WORD = re.compile(r"\|[bveBVE]\||\b[eE]-(?![\w])|[^\W_]+(?:\++(?:\d\b)?(?![^\W_]))?")
+_WORD = re.compile(r"\|[bveBVE]\||\b[eE]-(?![\w])|\b(?i:he?2?|o)\++2?(?![^\W_])|[^\W_]+")
 _IRREGULAR = {"spectra": "spectrum", "indices": "index", "fluxes": "flux"}
 # Short enough, or special enough, that a final s is not a plural.
 _KEPT = frozenset({"counts", "dens", "hplus", "heplus", "heplusplus", "oplus", "axis"})
