@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from helioai import HelioAIError, ToolContext, ToolError, events, tool
+from helioai import HelioAIError, ToolContext, ToolError, events, hookimpl, tool
+from helioai.answers import Verbatim
 from helioai.errors import SessionBusyError
 from helioai.messages import AssistantMessage, Call, ToolMessage, UserMessage
 from helioai.testing import calling
@@ -110,3 +111,19 @@ def test_an_unfit_question_is_refused_before_anything_is_stored(bare, question):
     with pytest.raises(HelioAIError):
         Turn(session, question)
     assert not session.exists
+
+
+def test_a_check_that_breaks_does_not_withhold_the_answer(bare):
+    class Broken(Verbatim):
+        @hookimpl
+        def helioai_answer_reviewer(self):
+            return self
+
+        def review(self, text):
+            raise KeyError("oops")
+
+    session, _ = bare("It is 5 nT.")
+    session.runtime.plugins.register(Broken(), "broken")
+    (reply,) = of(events.Reply, Turn(session, "?"))
+    assert reply.text.startswith("It is 5 nT.")
+    assert "not checked" in reply.text

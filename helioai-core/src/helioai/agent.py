@@ -6,15 +6,18 @@ import dataclasses
 import datetime as dt
 import secrets
 
-from helioai.answers import AnswerReviewer, Verbatim
-from helioai.errors import HelioAIError, ProviderError, ToolError
-from helioai.events import Reply, ReplyDelta, ToolCall, ToolResult
+from helioai.answers import AnswerReviewer, Review, Verbatim
+from helioai.errors import HelioAIError, ProviderError, ToolError, describe
+from helioai.events import Provenance, Reply, ReplyDelta, ToolCall, ToolResult
+from helioai.log import Logger
 from helioai.messages import AssistantMessage, Call, UserMessage
 from helioai.prompt import SYSTEM_PROMPT, conversation
 from helioai.providers import ModelRequest, ProviderSpec
 from helioai.session import Session
 from helioai.tasks import Task
 from helioai.tools import ToolContext
+
+log = Logger("agent")
 
 # How long a stopped tool has to end its processes before the turn ends without it.
 TOOL_GRACE_S = 2.0
@@ -42,7 +45,7 @@ class Agent:
                 self._run(call)
             if message.calls:
                 continue
-            review = reviewer.review(message.text)
+            review = _review(reviewer, message.text)
             if review.correction and may_correct and draft < limit:
                 may_correct = False
                 self._session.add(UserMessage(review.correction, correction=True))
@@ -99,6 +102,16 @@ class Agent:
             lambda: [toolbox.run(name, arguments, context)], TOOL_GRACE_S
         ):
             self._session.add(ToolResult(call.id, name, result))
+
+
+def _review(reviewer: AnswerReviewer, text: str) -> Review:
+    try:
+        return reviewer.review(text)
+    except Exception as error:  # a fault of the check never withholds the answer
+        log.debug("review failed", exc_info=True)
+        return Review(
+            f"{text}\n\n[The numbers above were not checked. {describe(error)}]", Provenance()
+        )
 
 
 def _with_distinct_ids(calls: list[Call]) -> list[Call]:
