@@ -111,3 +111,10 @@ def test_models_take_bz_in_gsm_and_ignore_a_spike():
 def test_impossible_winds(changes, cause):
     with pytest.raises(InputError, match=cause):
         bow_shock(**WIND | changes)
+
+
+def test_a_normal_picked_by_noise_alone_is_not_stated_as_precise():
+    sheet = np.outer(20 * np.tanh(np.linspace(-3, 3, 900)), cases.ALONG)
+    noises = np.random.default_rng(0).standard_normal((8, 900, 3))
+    errors = [mvab(synthetic(range(900), sheet + noise, "nT"))["normal_error"] for noise in noises]
+    assert min(errors) > 25

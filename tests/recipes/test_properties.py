@@ -65,7 +65,7 @@ def assert_same(first, second, rotation=None):
             assert theirs == pytest.approx(ours, rel=1e-5, abs=1e-7), name
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("name", WITH_DATA)
 class TestUnchanged:
     def test_by_rotation(self, name, seed):

@@ -189,14 +189,15 @@ def test_mms_axes_and_their_fragility():
 
 def test_cluster_walen_slope():
     # Kaweeyanun et al.: slope 0.62, r 0.938, HT correlation 0.981. The density is not among their
-    # files, so it is recovered from their Alfvén speeds; V_HT is the mean offset of their table.
+    # files, so it is recovered from the sizes of their Alfvén velocities.
     folder = "cluster/2002-03-18/"
+    field = missions.table(folder + "Fig3D*", (1, 2, 3), "nT", "GSE")
+    flow = missions.table(folder + "Fig3E*", (1, 2, 3), "km/s", "GSE")
     alfven = missions.table(folder + "Walen*", (7, 8, 9), "km/s")
-    rest = missions.table(folder + "Walen*", (10, 11, 12), "km/s", "GSE")
-    field = interp_to(missions.table(folder + "Fig3D*", (1, 2, 3), "nT", "GSE"), alfven)
-    density = (alfven_velocity(norm(field.values), 1.0) / norm(alfven.values)) ** 2
-    flow = rest.replace(values=rest.values + np.array([-20, -221, 36]))
-    result = RECIPES["walen_test"](field, flow, alfven.replace(values=density, units="cm^-3"))
+    at_unit_density = alfven_velocity(norm(interp_to(field, alfven).values), 1.0)
+    density = alfven.replace(values=(at_unit_density / norm(alfven.values)) ** 2, units="cm^-3")
+    window = ["2002-03-18T14:57:25", "2002-03-18T15:03:06"]
+    result = RECIPES["walen_test"](field, flow, density, window=window)
     assert result["walen_slope"] == approx(0.62, abs=0.02)
     assert result["walen_correlation"] == approx(0.938, abs=0.02)
     assert result["ht_correlation"] == approx(0.981, abs=0.01)

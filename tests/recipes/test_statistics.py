@@ -104,3 +104,8 @@ def test_rows_without_measurements():
     result = fill_values(synthetic(range(3), [-1e31] * 3, "cm^-3"))
     assert (result["missing_pct"], result["masked"]) == (100, 3)
     assert "no valid data" in result.warnings[-1]
+
+
+def test_a_step_that_dominates_the_spectrum_is_warned_of():
+    stepped = synthetic(SECONDS, white().values + 200 * (SECONDS > 2000), "nT")
+    assert any("not stationary" in text for text in spectrum(stepped).warnings)

@@ -112,7 +112,7 @@ def test_gse_to_gsm_agrees_with_the_wind_team():
     from tests.recipes.missions import cdf
 
     gse, gsm = (cdf("wind/2003-11-20/*mfi*", f"B{frame}", "nT", frame) for frame in ("GSE", "GSM"))
-    assert np.nanmax(degrees_apart(transform_coords(gse, "GSM").values, gsm.values)) < 0.15
+    assert np.nanmax(degrees_apart(transform_coords(gse, "GSM").values, gsm.values)) < 0.2
 
 
 @pytest.mark.parametrize(

@@ -153,10 +153,13 @@ def bow_shock_chao2002(
     if B is None and abs(wind["Bz_nT"]) > wind["B_nT"]:
         raise InputError("Bz_nT cannot exceed the field strength B_nT.")
     pressure, heat = _dynamic_pressure(wind, helium), wind["T_K"] + physics.ELECTRON_TEMPERATURE_K
-    beta = physics.thermal_pressure(wind["n_cm3"], heat) / physics.magnetic_pressure(wind["B_nT"])
+    with np.errstate(divide="ignore"):
+        beta = physics.thermal_pressure(wind["n_cm3"], heat) / physics.magnetic_pressure(
+            wind["B_nT"]
+        )
     alfven = physics.alfven_velocity(wind["B_nT"], wind["n_cm3"])
     mach = wind["speed_km_s"] / np.hypot(alfven, physics.sound_speed(heat))
-    wind.as_series(mach, "", "")
+    wind.as_series(mach, "", "")  # refuses inputs that share no valid sample
     if not typical(mach).value > 1:
         raise InputError(
             "The flow is slower than the magnetosonic speed, so there is no bow shock."
@@ -212,12 +215,13 @@ def _shue(north: Any, pressure: Any) -> tuple[Any, Any]:
 
 
 def _chao(north: Any, pressure: Any, beta: Any, mach: Any) -> tuple[Any, Any]:
+    # The fit is linear in β, and means nothing once that term is no longer a small correction.
+    beta = np.where(beta < 50, beta, np.nan)
     sheath = 1 + 2.5966 * (0.3007 * mach**2 + 2) / (2.3007 * mach**2)
     standoff = 11.1266 * (1 + np.where(north >= 0, 0.0010, -0.0005) * north) * (1 - 0.0049 * beta)
     flaring = 0.8182 * (1 + np.where(north >= 0, 0.0231, -0.0170) * north) * (1 - 0.0122 * pressure)
     flaring = flaring * (1 - 0.0328 * np.log1p(beta)) * (1 - 0.002 * mach)
-    # The fit is linear in β, and means nothing once that term is no longer a small correction.
-    standoff = np.where(beta < 50, standoff * sheath * pressure ** (-1 / 6.047), np.nan)
+    standoff = standoff * sheath * pressure ** (-1 / 6.047)
     if not np.isfinite(standoff).any():
         raise InputError("The bow shock model does not hold at a plasma beta above 50.")
     return standoff, flaring

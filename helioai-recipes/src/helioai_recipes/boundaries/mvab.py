@@ -33,6 +33,8 @@ _FEWEST_SAMPLES = 6
 # Sonnerup & Scheible's rule of thumb is 10 for small samples; below 3 there is no normal at all.
 _POOR_RATIO = 3.0
 _DISAGREEMENT_DEG = 15.0
+# Equal eigenvalues λ of M samples part by √(8/M) λ; this is twice that, squared, in units of tilt.
+_CHANCE_GAP = 32.0
 _EDGE_SHIFTS = (-1 / 3, -1 / 6, 0, 1 / 6, 1 / 3)
 
 
@@ -102,7 +104,9 @@ def mvab(
     normal = axes[2]
     independent = independent_count((field.values - mean) @ normal)
     tilts = _angular_errors(variances, count, constrained)
-    honest = np.minimum(tilts * np.sqrt((count - 1) / (independent - 1)), 1.0)
+    # Chance alone parts two equal eigenvalues, which first-order errors mistake for a real gap.
+    honest = tilts * np.sqrt((count - 1) / (independent - 1))
+    honest = np.minimum(honest / np.sqrt(np.maximum(1 - _CHANCE_GAP * honest**2, 1e-9)), np.pi / 4)
     trials = _trial_normals(B, window, constrained)
     trials *= np.where(trials @ normal < 0, -1, 1)[:, None]
     turns = acute_angle(trials, normal)

@@ -230,7 +230,9 @@ def _doubts(sums: Array, weights: Array) -> list[str]:
     found = []
     if unseen := int((weights.sum(axis=0) == 0).sum()):
         found.append(f"{unseen} bin(s) were never measured, which biases the mean cosine.")
-    if len(sums) >= 10 and sums.sum(axis=1).max() > sums.sum() / 2:
+    if len(sums) < 10:
+        found.append(f"{len(sums)} row(s) are too few for a reliable uncertainty.")
+    elif sums.sum(axis=1).max() > sums.sum() / 2:
         found.append("One row holds over half of all the flux; it may be a spike.")
     return found
 

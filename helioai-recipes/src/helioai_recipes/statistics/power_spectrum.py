@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _SHORTEST_SEGMENT, _WANTED_SEGMENTS, _FEWEST_SEGMENTS = 32, 7, 3
 _MOST_MISSING = 0.03
 _FEWEST_FITTED = 5
+_UNSTEADY = 20.0
 _PEAK_REACH = 3
 _FALSE_ALARM = 1e-3
 
@@ -83,10 +84,9 @@ def power_spectrum(
     series, step = evenly_sampled(data, component, window, warnings)
     length, starts = _segments(series, None if segment_s is None else round(segment_s / step))
     frequency = np.arange(1, length // 2 + 1, dtype=np.float64) / (length * step)
-    segments = sliding_window_view(bridged(series), length, axis=1)[:, starts]
-    spectra = signal.welch(segments, 1 / step, nperseg=length, detrend="linear")[1].sum(axis=0)[
-        :, 1:
-    ]
+    segments: Any = sliding_window_view(bridged(series), length, axis=1)[:, starts]
+    segments = signal.detrend(segments)
+    spectra = signal.periodogram(segments, 1 / step, "hann")[1].sum(axis=0)[:, 1:]
     psd, band = spectra.mean(axis=0), _band(frequency, fit_band)
     index, level = _power_law(frequency, psd, band)
     sampling = jackknife(
@@ -106,6 +106,11 @@ def power_spectrum(
         warnings.append(f"Gaps left only {used:.0%} of the samples in usable segments.")
     power, resolution = squared(series.units), frequency[0]
     totals = spectra.sum(axis=1) * resolution
+    if totals.max() > _UNSTEADY * np.median(totals):
+        warnings.append(
+            f"The data are not stationary: one segment has {totals.max() / np.median(totals):.0f} "
+            "times the median power, as at a shock or a burst. Choose a steadier window."
+        )
     values = {
         "spectral_index": Value(index, error),
         "total_power": Value(

@@ -197,6 +197,8 @@ def _doubts(asked: int, events: Array, edges: Any) -> list[str]:
         found.append(f"With only {len(events)} events, the bootstrap understates the uncertainty.")
     if (share := np.isfinite(events).mean()) < 0.8:
         found.append(f"Only {share:.0%} of the events' steps have data.")
+    if blank := int(np.isnan(events).all(axis=0).sum()):
+        found.append(f"The curve is undefined at {blank} lag(s), where too few events have data.")
     if overlaps := int((edges[1:, 1] < edges[:-1, -2]).sum()):
         found.append(f"{overlaps} event(s) overlap the one before, so they are not independent.")
     return found
