@@ -5,6 +5,7 @@ import cdflib
 import numpy as np
 import pytest
 
+from helioai.runtime import Runtime
 from helioai_series.storage import load_series
 from tests.support.archive import speasy_environment
 from tests.support.shared import DATA, needs_shared
@@ -103,3 +104,29 @@ def test_no_network(runtime, monkeypatch, tmp_path):
             monkeypatch.setenv(name, value)
         result = fetch(runtime.session(), "cda/WI_H0_MFI/BGSE")
     assert_one_sentence(result, "unreachable", "check your network")
+
+
+@needs_shared
+def test_a_trajectory(archive, runtime):
+    moon = fetch(runtime.session(), "sscweb/moon", "2006-01-08", "2006-01-09")
+    assert (moon["units"], moon["frame"], moon["shape"]) == ("km", "GSE", [61, 3])
+
+
+@needs_shared
+def test_speasys_own_file_archive(archive, tmp_path, monkeypatch):
+    master = next(DATA.glob("formats/cdf/ac_h0_mfi_*.cdf"))
+    pattern = master.with_name("ac_h0_mfi_{Y}{M:02d}{D:02d}_v07.cdf")
+    (tmp_path / "mine.yaml").write_text(
+        f"ace:\n  inventory_path: lab\n  master_file: {master}\n  split_rule: regular\n"
+        f"  use_file_list: true\n  url_pattern: {pattern}\n"
+    )
+    monkeypatch.setenv("SPEASY_ARCHIVE_EXTRA_INVENTORY_LOOKUP_DIRS", str(tmp_path))
+    monkeypatch.setenv("SPEASY_CORE_DISABLED_PROVIDERS", "cda,amda,csa,ssc,cdpp3dview,uiowaephtool")
+    # This provider probes CDAWeb at its start, and only a proxy keeps that on loopback.
+    monkeypatch.setenv("HTTP_PROXY", archive.url)
+    with Runtime() as runtime:
+        session = runtime.session()
+        field = fetch(session, "archive/lab/ace/BGSM", "2023-01-02", "2023-01-03")
+        expected = cdflib.CDF(master).varget("BGSM")
+        np.testing.assert_array_equal(stored(session, field).values, expected)
+        assert session.datasets()[field["key"]].refetch is None

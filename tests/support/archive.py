@@ -7,6 +7,7 @@ The real speasy client talks to it. Files are read with cdflib, which speasy doe
 import gzip
 import json
 import pickle
+import re
 import shlex
 import tempfile
 import threading
@@ -14,6 +15,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
+from xml.etree import ElementTree
 
 import cdflib
 import numpy as np
@@ -42,6 +44,7 @@ FILES = {
 }
 # AMDA's copies of CDAWeb variables.
 AMDA_TWINS = {"imf": "AC_H0_MFI/BGSEc"}
+AMDA_LISTS = {"sharedcatalog_0": "CatalogIndex", "sharedtimeTable_0": "TimetableIndex"}
 HOSTS = ("https://cdaweb.gsfc.nasa.gov", "https://sscweb.gsfc.nasa.gov", "https://csa.esac.esa.int")
 
 
@@ -69,7 +72,8 @@ class Archive(LoopbackServer):
         super().__init__(_Handler)
 
     def environment(self, folder):
-        return speasy_environment(self.url, folder)
+        icmecat = {"HELIOAI_ICMECAT_URL": f"{self.url}/icmecat.csv"}
+        return speasy_environment(self.url, folder) | icmecat
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -88,6 +92,13 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(400, b"bad request")
             else:
                 self._send(200, pickle.dumps(_data(query)))
+        elif address.path in ("/php/rest/getCatalog.php", "/php/rest/getTimeTable.php"):
+            uid = query.get("catID" if "Catalog" in address.path else "ttID")
+            self._send(200 if uid in AMDA_LISTS else 404, f"{self.server.url}/{uid}.xml".encode())
+        elif address.path[1:-4] in AMDA_LISTS:
+            self._send(200, _votable(address.path[1:-4]))
+        elif address.path == "/icmecat.csv":
+            self._send(200, (DATA / "events/HELCATS_ICMECAT_v20.csv").read_bytes())
         else:
             self._send(200 if address.path == "/" else 404, b"")
 
@@ -105,13 +116,46 @@ class _Handler(BaseHTTPRequestHandler):
 @cache
 def _inventory(provider):
     tree = json.loads(gzip.decompress((CATALOGUE / f"{provider}.json.gz").read_bytes()))
+    for uid, kind in AMDA_LISTS.items() if provider == "amda" else ():
+        tree[uid] = {
+            "__spz_type__": kind,
+            "__spz_name__": "Dst_Li2020",
+            "__spz_provider__": "amda",
+            "__spz_uid__": uid,
+            "xmlid": uid,
+            "description": "Geomagnetic storms",
+        }
     return pickle.dumps(tree | {"build_date": "2026-03-01T00:00:00+00:00"})
+
+
+def _votable(uid):
+    text = (DATA / "events/Dst_Li2020.xml").read_text()
+    if AMDA_LISTS[uid] == "TimetableIndex":
+        text = re.sub(r'<FIELD [^>]*ID="column[^>]*>', "", text)
+        text = re.sub(r"(<TR>(?:<TD>[^<]*</TD>){2}).*?</TR>", r"\1</TR>", text)
+    return text.encode()
+
+
+def _orbit(start, stop):
+    """The Moon, from a reply of SSCWeb's."""
+    document = ElementTree.parse(DATA / "timeseries/trajectory/sscweb_trajectory.xml")
+    time = np.array([one.text[:-1] for one in document.iterfind(".//{*}Time")], "datetime64[ns]")
+    xyz = [[float(one.text) for one in document.iterfind(f".//{{*}}{axis}")] for axis in "XYZ"]
+    rows = (time >= start) & (time < stop)
+    meta = {"CoordinateSystem": "GSE", "UNITS": "km"}
+    return {
+        "axes": [_array("time", time[rows], {}, True) | {"type": "VariableTimeAxis"}],
+        "values": _array("Position", np.transpose(xyz)[rows], meta, True),
+        "columns": ["X", "Y", "Z"],
+    }
 
 
 def _data(query):
     provider, _, uid = query["path"].partition("/")
     uid = {"cdaweb": uid, "amda": AMDA_TWINS.get(uid, "")}.get(provider, "")
     start, stop = (np.datetime64(query[key][:-6]) for key in ("start_time", "stop_time"))
+    if query["path"] == "sscweb/moon" and query["coordinate_system"] == "gse":
+        return _orbit(start, stop)
     dataset, _, name = uid.partition("/")
     for path in sorted(DATA.glob(FILES[dataset])) if dataset in FILES else ():
         variable = _read(path, name)

@@ -71,6 +71,14 @@ class DatasetEntry(Entry):
 
 
 @dataclass(frozen=True)
+class NamedFile(Entry):
+    """A file that the user named, and that tools may therefore read. The path is absolute."""
+
+    tag = "named_file"
+    path: str
+
+
+@dataclass(frozen=True)
 class Method:
     name: str
     reference: str = ""

@@ -1,4 +1,4 @@
-"""Runs speasy in worker processes, with a deadline on everything asked of them."""
+"""Runs downloads and file readers in worker processes, each request with a deadline."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from helioai import ToolError
+from helioai.jsonable import JsonObject
 from helioai.settings import variables
 from helioai.tasks import Task
 from helioai_data.settings import DataSettings
@@ -23,8 +25,19 @@ from helioai_data.settings import DataSettings
 if TYPE_CHECKING:
     from helioai.runtime import Runtime
 
-MAX_WORKERS = 4
+MAX_WORKERS = min(4, max(2, os.cpu_count() or 1))
+_WAIT_FOR_WARM_S = 20.0
 _PROGRESS_EVERY_S = 5.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the user is told about a request to a worker."""
+
+    doing: str
+    timeout_s: float
+    too_slow: ToolError
+    crashed: ToolError
 
 
 class Downloads:
@@ -36,30 +49,66 @@ class Downloads:
         self._slots = threading.Semaphore(MAX_WORKERS)
         self._workers: list[subprocess.Popen[str]] = []
         self._idle: list[subprocess.Popen[str]] = []
+        self._cold: set[subprocess.Popen[str]] = set()
+        self._changed = threading.Condition()
 
     @contextmanager
-    def get(self, what: str, task: Task, **request: str) -> Iterator[Path]:
-        """The file that a worker writes for `request`; it lasts until the block ends."""
+    def get(self, what: str, task: Task, **request: object) -> Iterator[Path]:
+        """The file that a worker downloads for `request`; it lasts until the block ends."""
+        job = Job(
+            f"Downloading {what}",
+            self._timeout_s,
+            ToolError(
+                f"Downloading {what} took over {self._timeout_s:g} s; ask for a shorter "
+                "interval, try again later or raise HELIOAI_DOWNLOAD_TIMEOUT.",
+                reason="timeout",
+            ),
+            ToolError(
+                f"speasy stopped while downloading {what}, perhaps for lack of memory; "
+                "ask for a shorter interval.",
+                reason="faulty_product",
+            ),
+        )
+        with self.run(job, task, request) as path:
+            yield path
+
+    @contextmanager
+    def run(self, job: Job, task: Task, request: JsonObject) -> Iterator[Path]:
+        """The file that a worker writes, in a folder of its own that lasts until the block ends."""
         with tempfile.TemporaryDirectory(dir=self._runtime.folder("tmp")) as folder:
             path = Path(folder) / "download"
             with self._slots:
-                task.progress(f"Downloading {what}")
-                worker = self._take()
+                task.progress(job.doing)
+                worker = self._take(task)
                 try:
-                    reply = self._exchange(worker, {**request, "path": str(path)}, what, task)
+                    reply = self._exchange(worker, {**request, "path": str(path)}, job, task)
                 except BaseException:
                     self._stop(worker)
                     raise
-                self._idle.append(worker)
+                else:
+                    self._idle.append(worker)
+                finally:
+                    with self._changed:
+                        self._cold.discard(worker)
+                        self._changed.notify_all()
             if "error" in reply:
-                raise ToolError(reply["error"], reason=reply["reason"])
+                raise ToolError(reply.pop("error"), **reply)
             yield path
 
     def close(self) -> None:
         for worker in list(self._workers):
             self._stop(worker)
 
-    def _take(self) -> subprocess.Popen[str]:
+    def _take(self, task: Task) -> subprocess.Popen[str]:
+        """Starting is most of a short download's cost, so workers start one after another."""
+        deadline = time.monotonic() + _WAIT_FOR_WARM_S
+        with self._changed:
+            while self._cold and not self._idle and time.monotonic() < deadline:
+                self._changed.wait(0.05)
+                task.check()
+            return self._idle_or_new()
+
+    def _idle_or_new(self) -> subprocess.Popen[str]:
         try:
             while (worker := self._idle.pop()).poll() is not None:
                 self._stop(worker)
@@ -76,11 +125,12 @@ class Downloads:
                 start_new_session=True,
             )
             self._workers.append(worker)
+            self._cold.add(worker)
             return worker
 
     def _exchange(
-        self, worker: subprocess.Popen[str], request: dict[str, str], what: str, task: Task
-    ) -> dict[str, str]:
+        self, worker: subprocess.Popen[str], request: JsonObject, job: Job, task: Task
+    ) -> JsonObject:
         assert worker.stdin and worker.stdout
         print(json.dumps(request), file=worker.stdin, flush=True)
         lines: list[str] = []
@@ -92,22 +142,14 @@ class Downloads:
             reader.join(0.05)
             task.check()
             now = time.monotonic()
-            if reader.is_alive() and now - started > self._timeout_s:
-                raise ToolError(
-                    f"Downloading {what} took over {self._timeout_s:g} s; ask for a shorter "
-                    "interval, try again later or raise HELIOAI_DOWNLOAD_TIMEOUT.",
-                    reason="timeout",
-                )
+            if reader.is_alive() and now - started > job.timeout_s:
+                raise job.too_slow
             if now - reported > _PROGRESS_EVERY_S:
                 reported = now
-                task.progress(f"Downloading {what} ({now - started:.0f} s)")
+                task.progress(f"{job.doing} ({now - started:.0f} s)")
         if not lines[0]:
-            raise ToolError(
-                f"speasy stopped while downloading {what}, perhaps for lack of memory; "
-                "ask for a shorter interval.",
-                reason="faulty_product",
-            )
-        reply: dict[str, str] = json.loads(lines[0])
+            raise job.crashed
+        reply: JsonObject = json.loads(lines[0])
         return reply
 
     def _stop(self, worker: subprocess.Popen[str]) -> None:

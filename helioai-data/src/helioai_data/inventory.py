@@ -19,6 +19,7 @@ Node = dict[str, Any]
 
 MAX_INVENTORY_BYTES = 1_000_000_000
 _PRODUCT_TYPES = ("ParameterIndex", "TemplatedParameterIndex", "ComponentIndex")
+_TRAJECTORY_PROVIDERS = ("ssc", "cdpp3dview", "uiowaephtool")
 _CATALOG_TYPES = ("CatalogIndex", "TimetableIndex")
 _ATTRIBUTES = ("FIELDNAM", "LABLAXIS", "DISPLAY_TYPE", "display_type", "VIRTUAL", "ucd", "template")
 _DATASET_ATTRIBUTES = ("spase_DatasetResourceID", "spaseId", "Time_resolution", "dataSource")
@@ -55,7 +56,7 @@ def _shared(node: Node) -> Node:
 def products_of(tree: Node) -> Iterator[Product]:
     """Walks by node type: the depth of datasets differs between providers and releases."""
     for child in _children(tree):
-        yield from _walk(child, str(tree.get("__spz_provider__", "")), (), {}, {})
+        yield from _walk(child, str(tree.get("__spz_provider__", "")).lower(), (), {}, {})
 
 
 def _walk(
@@ -79,7 +80,7 @@ def _product(
     kind: Literal["series", "trajectory", "catalog"] = "series"
     if node["__spz_type__"] in _CATALOG_TYPES:
         kind = "catalog"
-    elif provider == "ssc":
+    elif provider in _TRAJECTORY_PROVIDERS:
         kind = "trajectory"
     attributes = {name: _text(node, name) for name in _ATTRIBUTES} | {
         name: _text(dataset, name) for name in _DATASET_ATTRIBUTES
@@ -97,9 +98,9 @@ def _product(
         folders=folders,
         parent=f"{provider}/{_text(parent, '__spz_uid__')}" if parent else "",
         units="km"
-        if kind == "trajectory"
+        if provider == "ssc"
         else _text(node, "UNITS", "units") or _text(parent, "units"),
-        shape=(3,) if kind == "trajectory" else _shape(node),
+        shape=(3,) if provider == "ssc" else _shape(node),
         start=_time(_text(node, "start_date") or _text(dataset, "start_date")),
         stop=_time(_text(node, "stop_date") or _text(dataset, "stop_date")),
         cadence_s=_seconds(_text(dataset, "sampling") or _text(node, "Resolution")),

@@ -4,17 +4,59 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from helioai import ToolContext, ToolError
 from helioai.records import DatasetEntry
 from helioai.session import Session
+from helioai.sources import Source
+from helioai.tasks import Task
+from helioai_data.measures import measure
+from helioai_data.own_files import Imported
+from helioai_data.sources import ALIASES, HapiSource, part_of
 from helioai_series import InputError, Series
-from helioai_series.quality import assess
-from helioai_series.storage import save_series
+from helioai_series.storage import load_series, save_series
 from helioai_series.times import iso, parse_interval
+
+
+@dataclass(frozen=True)
+class Supply:
+    """Where a product comes from: a source, or else a dataset of the session."""
+
+    param_id: str
+    fetch: Callable[[str, str, Task], Series]
+    source: Source | None = None
+
+    @property
+    def hapi_url(self) -> str:
+        return self.source.url_of(self.param_id) if isinstance(self.source, HapiSource) else ""
+
+
+def find_supply(context: ToolContext, param_id: str) -> Supply:
+    """For a product id, the id of an imported variable, or a dataset key."""
+    param_id = param_id.strip()
+    datasets = context.session.datasets()
+    whole = {key for record in context.session.read(Imported) for key in record.keys}
+    imported = (e for e in reversed(datasets.values()) if e.param_id == param_id and e.key in whole)
+    if entry := datasets.get(param_id) or next(imported, None):
+        held = load_series(context.session.workspace / entry.file)
+        return Supply(entry.param_id, lambda start, stop, _: part_of(held, start, stop))
+    prefix, _, uid = param_id.partition("/")
+    sources = context.runtime.sources
+    source = sources.get(prefix) or sources.get(ALIASES.get(prefix.lower(), prefix.lower()))
+    if source is None or not uid:
+        raise ToolError(
+            f"{param_id!r} is not a product id, which starts with one of "
+            f"{', '.join(f'{name}/' for name in sources)}; search for the right id.",
+            reason="unknown_product",
+        )
+    param_id = f"{source.name}/{uid}"
+    return Supply(param_id, lambda *request: source.fetch(param_id, *request), source)
 
 
 def fetch_into(context: ToolContext, param_id: str, start: str, stop: str) -> DatasetEntry:
@@ -23,57 +65,56 @@ def fetch_into(context: ToolContext, param_id: str, start: str, stop: str) -> Da
         start, stop = map(iso, parse_interval(start, stop))
     except InputError as error:
         raise ToolError(str(error), reason="bad_interval") from None
-    prefix, _, uid = param_id.strip().partition("/")
-    sources = context.runtime.sources
-    source = sources.get({"cdaweb": "cda", "sscweb": "ssc"}.get(prefix.lower(), prefix.lower()))
-    source = sources.get(prefix, source)
-    if source is None or not uid:
-        raise ToolError(
-            f"{param_id!r} is not a product id, which starts with one of "
-            f"{', '.join(f'{name}/' for name in sources)}; search for the right id.",
-            reason="unknown_product",
-        )
-    param_id = f"{source.name}/{uid}"
-    for entry in context.session.datasets().values():
-        if (entry.param_id, entry.start, entry.stop) == (param_id, start, stop):
+    supply = find_supply(context, param_id)
+    param_id, source = supply.param_id, supply.source
+    # A file may have changed since; what an archive gave stays as it was for the session.
+    for entry in context.session.datasets().values() if source and source.name != "file" else ():
+        same = (entry.param_id, entry.start, entry.stop) == (param_id, start, stop)
+        if same and "events" not in entry.quality:
             return entry
-    series: Series = source.fetch(param_id, start, stop, context.task)
+    series = supply.fetch(start, stop, context.task)
+    require_values(series, param_id, f"from {start} to {stop}")
+    origin = dataclasses.replace(series.origin, param_id=param_id, start=start, stop=stop)
+    arguments = [param_id, start, stop, supply.hapi_url] if supply.hapi_url else None
+    refetch = source.refetch if source else None
+    return store(context.session, series.replace(origin=origin), refetch, arguments)
+
+
+def require_values(series: Series, param_id: str, when: str) -> None:
     if not np.isfinite(series.values).any():
         raise ToolError(
-            f"{param_id} has only fill values from {start} to {stop}; "
+            f"{param_id} has only fill values {when}; "
             "try a different interval, or another product.",
             reason="all_fill",
         )
-    origin = dataclasses.replace(series.origin, param_id=param_id, start=start, stop=stop)
-    return store(context.session, series.replace(origin=origin), source.refetch)
 
 
-def store(session: Session, series: Series, refetch: str | None = None) -> DatasetEntry:
+def store(
+    session: Session,
+    series: Series,
+    refetch: str | None = None,
+    refetch_arguments: list[Any] | None = None,
+) -> DatasetEntry:
     """Keep a series in the session's workspace, under a new key."""
-    key = _free_key(series.name or series.param_id.rpartition("/")[2], session.datasets())
-    file = f"data/{key}.npz"
+    fields: dict[str, Any] = measure(series) | {
+        "refetch": refetch,
+        "refetch_arguments": refetch_arguments,
+    }
+    name = series.name or series.param_id.rpartition("/")[2]
+    if series.origin.events:
+        name += " events"
+        fields["quality"]["events"] = len(series.origin.events)
+    return enter(session, name, fields, lambda path: save_series(series, path))
+
+
+def enter(
+    session: Session, name: str, fields: dict[str, Any], write: Callable[[Path], object]
+) -> DatasetEntry:
+    """Add a line to the manifest, once `write` has put the data where it is told."""
+    key = _free_key(name, session.datasets())
+    entry = DatasetEntry(key=key, file=f"data/{key}.npz", **fields)
     (session.workspace / "data").mkdir(parents=True, exist_ok=True)
-    save_series(series, session.workspace / file)
-    origin = series.origin
-    entry = DatasetEntry(
-        key=key,
-        param_id=origin.param_id,
-        start=origin.start,
-        stop=origin.stop,
-        file=file,
-        sha256=series.sha256,
-        units=series.units,
-        frame=series.frame,
-        columns=list(series.columns),
-        shape=list(series.values.shape),
-        missing_pct=round(series.missing_pct, 2),
-        quality=dataclasses.asdict(assess(series)) | origin.cleaning,
-        description=series.description,
-        version=origin.version,
-        synthetic=origin.synthetic,
-        credit=origin.credit,
-        refetch=refetch,
-    )
+    write(session.workspace / entry.file)
     session.add(entry)
     return entry
 

@@ -16,24 +16,36 @@ if TYPE_CHECKING:
     from helioai.sources import Source
 
 _MOST_DATASETS_IN_CONTEXT = 20
+_MOST_KEYS_IN_CONTEXT = 100
+_MOST_FILES_IN_CONTEXT = 10
 
 
 @hookimpl
 def helioai_tools() -> list[Tool]:
-    from helioai_data.tools import get_timeseries
+    from helioai_data.catalogs.tools import TOOLS
+    from helioai_data.tools import get_timeseries, import_file, list_files
 
-    return [get_timeseries]
+    return [get_timeseries, import_file, list_files, *TOOLS]
 
 
 @hookimpl
 def helioai_sources(runtime: Runtime) -> list[Source]:
     from helioai.settings import variables
-    from helioai_data.sources import ARCHIVE_TITLES, SampleSource, SpeasySource
+    from helioai_data.folder import FolderSource
+    from helioai_data.settings import DataSettings
+    from helioai_data.sources import ALIASES, ARCHIVE_TITLES, HapiSource, SampleSource, SpeasySource
 
     setting = variables("SPEASY_").get("SPEASY_CORE_DISABLED_PROVIDERS", "")
-    disabled = setting.replace("cdaweb", "cda").replace("sscweb", "ssc").split(",")
-    archives = [SpeasySource(name, runtime) for name in ARCHIVE_TITLES if name not in disabled]
-    return [*archives, SampleSource()]
+    disabled = {ALIASES.get(name, name) for name in setting.lower().split(",")}
+    sources: list[Source] = [
+        SpeasySource(name, runtime) for name in ARCHIVE_TITLES if name not in disabled
+    ]
+    settings = DataSettings.load()
+    if settings.hapi_servers:
+        sources.append(HapiSource(settings.hapi_servers, runtime))
+    if settings.files_dir:
+        sources.append(FolderSource(settings.files_dir, runtime))
+    return [*sources, SampleSource()]
 
 
 @hookimpl
@@ -45,9 +57,19 @@ def helioai_read_inventory(path: Path) -> list[Product] | None:
 
 @hookimpl
 def helioai_context(session: Session) -> str | None:
-    entries = list(session.datasets().values())[-_MOST_DATASETS_IN_CONTEXT:]
-    listed = "; ".join(f"{e.key} = {e.param_id}, {e.start} to {e.stop}" for e in entries)
-    return f"Datasets in this session: {listed}" if entries else None
+    from helioai.named import named_files
+
+    entries = list(session.datasets().values())
+    shown = entries[-_MOST_DATASETS_IN_CONTEXT:]
+    listed = "; ".join(f"{e.key} = {e.param_id}, {e.start} to {e.stop}" for e in shown)
+    earlier = ", ".join(entry.key for entry in entries[-_MOST_KEYS_IN_CONTEXT : -len(shown)])
+    files = ", ".join(map(str, named_files(session)[-_MOST_FILES_IN_CONTEXT:]))
+    notes = {
+        "Datasets in this session": listed,
+        "More datasets": earlier,
+        "The user's files": files,
+    }
+    return "\n".join(f"{title}: {text}" for title, text in notes.items() if text) or None
 
 
 @hookimpl
@@ -55,7 +77,11 @@ def helioai_checks(runtime: Runtime, online: bool) -> Iterator[Check]:
     from helioai import HelioAIError
     from helioai.records import Check
     from helioai.tasks import Task
+    from helioai_data.settings import DataSettings
 
+    folder = DataSettings.load().files_dir
+    if folder and not folder.is_dir():
+        yield Check("files", "error", f"HELIOAI_FILES_DIR: there is no folder {folder}")
     for source in runtime.sources.values():
         if online and source.remote:
             try:

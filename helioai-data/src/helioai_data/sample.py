@@ -5,11 +5,12 @@ The two states obey the Rankine-Hugoniot conditions of ideal MHD, so every shock
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from helioai.records import Product
 from helioai_data.sample_products import PRODUCTS, START, STOP
 from helioai_series import Origin, Series
 from helioai_series.archive import check_coverage, no_data
@@ -23,7 +24,7 @@ NORMAL = np.array([-0.9, 0.3, 0.2]) / np.linalg.norm([-0.9, 0.3, 0.2])
 
 _GAMMA = 5 / 3
 _PROTON_KG, _BOLTZMANN, _MU_0 = 1.67262192e-27, 1.380649e-23, 4e-7 * np.pi
-_NOISE = {"b_gse": 0.12, "v_gse": 2.0, "density": 0.12, "temperature": 3000.0}
+NOISE = {"b_gse": 0.12, "v_gse": 2.0, "density": 0.12, "temperature": 3000.0}
 _GAP = ("2020-01-01T03:00:00Z", "2020-01-01T03:20:00Z")
 
 
@@ -34,10 +35,10 @@ class Shock:
     speed_km_s: float
 
 
-def shock() -> Shock:
+def shock(theta_bn_deg: float = THETA_BN_DEG, compression: float = COMPRESSION) -> Shock:
     """The exact states on both sides, in nT, km/s, cm^-3 and K."""
     b, density, temperature, flow = 5e-9, 5e6, 1e5, np.array([-400e3, 0, 0])
-    r, theta = COMPRESSION, np.radians(THETA_BN_DEG)
+    r, theta = compression, np.radians(theta_bn_deg)
     tangent = np.cross([0, 0, 1], NORMAL)
     tangent /= np.linalg.norm(tangent)
     rho, pressure = density * _PROTON_KG, density * _BOLTZMANN * temperature
@@ -84,19 +85,27 @@ def generate(product_id: str, start: str, stop: str) -> Series:
     values = np.where(behind, states.downstream[product.name], states.upstream[product.name])
     # The legacy generator is the one whose stream NumPy promises never to change.
     random = np.random.RandomState(list(PRODUCTS).index(product_id))
-    values = values + _NOISE[product.name] * random.standard_normal(values.shape)
+    values = values + NOISE[product.name] * random.standard_normal(values.shape)
     values[(time >= parse_time(_GAP[0])) & (time < parse_time(_GAP[1]))] = np.nan
     inside = (time >= first) & (time < last)
     if not inside.any():
         raise no_data(product_id, first, last)
+    return labelled(
+        product, time[inside], values[inside], Origin(product_id, iso(first), iso(last))
+    )
+
+
+def labelled(
+    product: Product, time: NDArray[np.datetime64], values: NDArray[np.float64], origin: Origin
+) -> Series:
     letter = product.name[0].upper()
     return Series(
-        time[inside],
-        values[inside],
+        time,
+        values,
         units=product.units,
         frame="GSE" if product.shape else None,
         columns=tuple(letter + axis for axis in "xyz") if product.shape else (),
         name=product.name,
         description=product.description,
-        origin=Origin(product_id, iso(first), iso(last), VERSION, synthetic=True),
+        origin=replace(origin, version=VERSION, synthetic=True),
     )

@@ -28,3 +28,12 @@ PRODUCTS = {
         ("temperature", "proton temperature", "Plasma", "K", (), 20.0),
     )
 }
+
+TRAIN_CATALOG = "sample/shocks"
+TRAIN_SHOCKS = 10_000
+# Not among the products that are searched, where they would stand beside the four above.
+TRAIN_PRODUCTS = {f"sample/shocks/{product.name}": product for product in PRODUCTS.values()}
+TRAIN_DESCRIPTION = (
+    f"{TRAIN_SHOCKS:,} synthetic fast forward shocks with known parameters; "
+    f"their data is in {', '.join(TRAIN_PRODUCTS)}"
+)

@@ -1,13 +1,20 @@
-"""The tool that brings data into a session."""
+"""The tools that bring data into a session.
+
+Their work is imported on use: it needs numpy, and the first request to a model must not wait.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from helioai import ToolContext, tool
-from helioai.jsonable import JsonObject
+from helioai.jsonable import JsonObject, jsonable
+from helioai.records import DatasetEntry
+from helioai_data.hints import DateOrder, Decimal, Hints
 
 _MOST_COLUMNS_SHOWN = 12
+_MOST_FILES_SHOWN = 200
+_MOST_NOTES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,87 @@ def get_timeseries(context: ToolContext, param_id: str, start: str, stop: str) -
         start: ISO 8601, UTC.
         stop: ISO 8601, UTC; not included.
     """
-    # Deferred: it imports numpy, and the first request to a model must not wait for that.
     from helioai_data.manifest import fetch_into
 
-    entry = fetch_into(context, param_id, start, stop)
+    return shown(fetch_into(context, param_id, start, stop))
+
+
+@tool()
+def import_file(
+    context: ToolContext,
+    path: str,
+    variables: list[str] | None = None,
+    units: str | dict[str, str] | None = None,
+    frame: str | dict[str, str] | None = None,
+    columns: list[str] | None = None,
+    time: str | None = None,
+    time_format: str | None = None,
+    date_order: DateOrder | None = None,
+    utc_offset: float | None = None,
+    decimal: Decimal | None = None,
+    fill: list[float] | float | None = None,
+) -> JsonObject:
+    """Make datasets of the user's file: CDF, netCDF, CEF, HAPI or a text table.
+
+    Components x, y, z also come as one vector. Give hints only when they are called for.
+
+    Args:
+        path: A file that the user named or that list_files shows; a pattern joins files in time.
+        variables: Which to import; by default all data.
+        units: For variables that state none, or by variable.
+        frame: Likewise, such as GSE.
+        columns: Names for a table's columns, such as ["time", "Bx (nT)", ...].
+        time: The column or variable that holds the time.
+        time_format: Like "%d/%m/%y %H:%M", "seconds since 2020-01-01", unix, mjd, jd or excel.
+        date_order: For dates like 01/02/2022.
+        utc_offset: Hours by which the times are ahead of UTC.
+        fill: The values that mean missing; [] if none does.
+    """
+    from helioai_data.importing import import_into
+
+    fills = [fill] if isinstance(fill, float) else fill
+    hints = Hints(
+        variables, units, frame, columns, time, time_format, date_order, utc_offset, decimal, fills
+    )
+    account, entries = import_into(context, path, hints)
+    result: JsonObject = {
+        "format": account["format"],
+        "datasets": [
+            {"variable": name} | jsonable(shown(entry)) for name, entry in entries.items()
+        ],
+    }
+    if account["is_event_list"]:
+        note = "This is a list of events: use it as a catalog_id, or name columns in variables."
+        return result | {"catalog_id": account["file"], "notes": [note]}
+    notes = account["notes"]
+    if len(notes) > _MOST_NOTES_SHOWN:
+        notes = [*notes[:_MOST_NOTES_SHOWN], f"And {len(notes) - _MOST_NOTES_SHOWN} more notes."]
+    return result | {"notes": notes, "skipped": account["skipped"]}
+
+
+@tool(read_only=True)
+def list_files(context: ToolContext) -> JsonObject:
+    """The user's files that import_file may read, and the datasets made of them so far."""
+    from helioai.named import named_files
+    from helioai_data.own_files import Imported, folder_files
+    from helioai_data.settings import DataSettings
+
+    session = context.session
+    files = list(
+        dict.fromkeys([*named_files(session), *folder_files(DataSettings.load().files_dir)])
+    )
+    manifest = session.datasets()
+    latest = {record.title: record.keys for record in session.read(Imported)}
+    return {
+        "n_files": len(files),
+        "files": files[:_MOST_FILES_SHOWN],
+        "imported": {
+            title: [shown(manifest[key]) for key in keys] for title, keys in latest.items()
+        },
+    }
+
+
+def shown(entry: DatasetEntry) -> Dataset:
     return Dataset(
         key=entry.key,
         param_id=entry.param_id,

@@ -1,22 +1,20 @@
-"""The process that runs speasy: one JSON request per line in, one JSON reply per line out.
+"""The process that downloads and reads files: one JSON request per line in, one reply out.
 
-speasy has no deadline, prints to stdout and cannot be interrupted, so it gets a process that
-can be killed.
+speasy has no deadline, prints to stdout and cannot be interrupted, and the libraries of binary
+formats can crash on a damaged file, so they get a process that can be killed.
 """
 
 from __future__ import annotations
 
-import importlib
 import json
 import os
 import queue
 import sys
 import threading
 from pathlib import Path
-from typing import Any
 
-from helioai_series.archive import FetchError, connect, fetch_series
-from helioai_series.storage import save_series
+from helioai_data.jobs import ACTIONS
+from helioai_series.archive import FetchError
 
 
 def main() -> None:
@@ -26,14 +24,16 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
         try:
-            _serve(json.loads(requests.get()))
-            reply = {}
+            request = json.loads(requests.get())
+            ACTIONS[request.pop("action")](Path(request.pop("path")), **request)
+            reply: dict[str, object] = {}
         except FetchError as error:
             reply = {"error": str(error), "reason": error.reason}
+            reply |= {"coverage": error.coverage} if error.coverage else {}
         except Exception as error:  # noqa: BLE001 - reported to the host
             cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
             reply = {
-                "error": f"speasy failed ({cause}); try another product.",
+                "error": f"The data could not be read ({cause}); try another product or file.",
                 "reason": "faulty_product",
             }
         print(json.dumps(reply), file=replies, flush=True)
@@ -44,17 +44,6 @@ def _listen(requests: queue.SimpleQueue[str]) -> None:
         requests.put(line)
     # The host has gone, perhaps in the middle of a download.
     os._exit(0)
-
-
-def _serve(request: dict[str, Any]) -> None:
-    if request["action"] == "fetch":
-        save_series(fetch_series(request["id"], request["start"], request["stop"]), request["path"])
-        return
-    connect(request["provider"])
-    tree = getattr(importlib.import_module("speasy").inventories.tree, request["provider"])
-    indexes = importlib.import_module("speasy.core.inventory.indexes")
-    content = indexes.to_dict(tree, version=2) | {"__spz_provider__": request["provider"]}
-    Path(request["path"]).write_text(json.dumps(content, default=str), encoding="utf-8")
 
 
 if __name__ == "__main__":

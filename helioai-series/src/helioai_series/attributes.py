@@ -21,6 +21,7 @@ CREDIT = {
     "spase_id": ("spase_DatasetResourceID", "spaseId"),
     "acknowledgement": ("Acknowledgement", "ACKNOWLEDGEMENT"),
 }
+_IDL_POWER = re.compile(r"![EU](-?[\d./]+)!N", re.IGNORECASE)
 _KP_TIMES_TEN = re.compile(r"kp\W{0,2}(?:index)?\W{0,2}[*x×] ?10\b|\b10 ?[*x×] ?kp", re.IGNORECASE)
 
 
@@ -38,7 +39,11 @@ def text_of(holder: Any, *names: str) -> str:
 def units_of(attributes: Mapping[str, Any]) -> str | None:
     """None also where the components have different units."""
     stated = attributes.get("UNITS")
-    each = {canonical(one) for one in (stated if isinstance(stated, list | tuple) else [stated])}
+    texts = stated if isinstance(stated, list | tuple) else [stated]
+    # IDL's markup for an exponent, as in cm!E-2!N.
+    each = {
+        canonical(_IDL_POWER.sub(r"^\1 ", one)) if isinstance(one, str) else None for one in texts
+    }
     return each.pop() if len(each) == 1 else None
 
 

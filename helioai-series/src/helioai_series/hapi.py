@@ -43,7 +43,8 @@ class Refusal(FetchError):
 class Server:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/").removesuffix("/hapi") + "/hapi"
-        version = str(self.ask("capabilities").get("HAPI", "2"))
+        self.capabilities = self.ask("capabilities")
+        version = str(self.capabilities.get("HAPI", "2"))
         self._keys = (
             ("id", "time.min", "time.max") if version < "3" else ("dataset", "start", "stop")
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -56,8 +55,8 @@ def bin_parameters(parameter: Parameter) -> list[str]:
 
 def read_csv(stream: IO[bytes], parameters: Sequence[Parameter]) -> Records:
     edges = [0, *itertools.accumulate(math.prod(shape_of(one)) for one in parameters)]
-    text = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
-    rows = csv.reader((line for line in text if line.strip()), skipinitialspace=True)
+    lines = (line.decode(errors="replace") for line in stream if line.strip())
+    rows = csv.reader(lines, skipinitialspace=True)
     blocks: dict[str, list[NDArray[Any]]] = {}
     while block := list(itertools.islice(rows, _BLOCK_CELLS // edges[-1] + 1)):
         if odd := next((row for row in block if len(row) != edges[-1]), None):

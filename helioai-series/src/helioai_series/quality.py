@@ -40,7 +40,7 @@ def assess(series: Series) -> Quality:
     origin = series.origin
     whole = (origin.start or series.time[0], origin.stop or series.time[-1])
     found, span = [], 0.0
-    for start, stop in merged(origin.windows) or [tuple(map(parse_time, whole))]:
+    for start, stop in merged(origin.windows) or [(parse_time(whole[0]), parse_time(whole[1]))]:
         found += _gaps(series.between(start, stop), start, stop, GAP_CADENCES * (cadence or 0.0))
         span += float((stop - start) / SECOND)
     gaps = np.concatenate(found)

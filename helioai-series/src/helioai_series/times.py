@@ -22,6 +22,8 @@ _ISO = re.compile(
     r"\s*(?:Z|UTC?|GMT|(?P<sign>[+-])(?P<offset_h>\d\d):?(?P<offset_m>\d\d)?)?",
     re.IGNORECASE,
 )
+_DURATIONS = {"|s|sec(ond)?s?": 1, "m|min(ute)?s?": 60, "h|hrs?|hours?": 3600, "d|days?": 86400}
+_LONGEST_S = 10 * 366 * 86400
 _PLAIN_ISO = re.compile(r"(?:19|20|21)\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?")
 
 
@@ -117,6 +119,19 @@ def merged(intervals: Iterable[Sequence[object]]) -> list[tuple[np.datetime64, n
 def iso(time: np.datetime64) -> str:
     """ISO 8601 in UTC, with as many decimals as it takes to lose nothing."""
     return str(np.datetime_as_string(time, unit="ns")).rstrip("0").rstrip(".") + "Z"
+
+
+def parse_seconds(value: float | str) -> float:
+    """A length of time from seconds, or from text such as "90 s", "30min", "6h" or "2 days"."""
+    found = re.fullmatch(r"([-+]?\d{1,10}(?:\.\d*)?)\s*([a-z]*)", str(value).strip().lower())
+    sizes = (size for name, size in _DURATIONS.items() if found and re.fullmatch(name, found[2]))
+    size = next(sizes, None)
+    if found is None or size is None or abs(float(found[1])) * size > _LONGEST_S:
+        raise InputError(
+            f"Cannot read {str(value)[:40]!r} as a length of time up to ten years; "
+            "write it like 90s, 30min, 6h or 2d."
+        )
+    return float(found[1]) * size
 
 
 def duration(seconds: float) -> np.timedelta64:

@@ -1,0 +1,110 @@
+"""Pieces of archive data that were downloaded, kept for all sessions and for when it is down."""
+
+from __future__ import annotations
+
+import secrets
+import sqlite3
+import time
+import zipfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from helioai.errors import StorageError
+from helioai_data.settings import DataSettings
+from helioai_series import Series
+from helioai_series.storage import load_series
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+FOLDER = "cache/series-1"
+# Archives still add to their latest months, so pieces from those are soon asked for again.
+_SETTLED_AFTER_S = 180 * 86_400
+_UNSETTLED_KEEPS_S = 3600
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS pieces (
+    product TEXT, start INTEGER, stop INTEGER, fetched REAL, file TEXT, size INTEGER
+);
+CREATE INDEX IF NOT EXISTS by_time ON pieces (product, stop, start);
+"""
+
+
+@dataclass(frozen=True)
+class Piece:
+    stop: int
+    series: Series | None
+    """None where the archive had nothing."""
+    is_fresh: bool
+
+
+class Cache:
+    """Times are nanoseconds since 1970. It is safe to share between threads and processes."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._folder = runtime.folder(FOLDER)
+        self._settings = DataSettings.load()
+
+    def at(self, product: str, moment: int) -> Piece | None:
+        """The latest download that covers this moment."""
+        for stop, fetched, file in self._query(
+            "SELECT stop, fetched, file FROM pieces WHERE product = ? AND stop > ? AND start <= ?"
+            " ORDER BY fetched DESC",
+            *(product, moment, moment),
+        ):
+            try:
+                series = load_series(self._folder / file) if file else None
+            except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+                continue
+            keeps = self._settings.cache_days * 86_400
+            if stop / 1e9 > fetched - _SETTLED_AFTER_S:
+                keeps = min(keeps, _UNSETTLED_KEEPS_S)
+            # "No data" may be a passing fault of the archive's, so it is never taken as fresh.
+            return Piece(stop, series, bool(file) and time.time() - fetched < keeps)
+        return None
+
+    def next_start(self, product: str, moment: int, latest: int) -> int:
+        """Where the next piece with data starts, if that is before `latest`."""
+        query = (
+            "SELECT min(start) FROM pieces WHERE product = ? AND stop > ? AND start > ? AND size"
+        )
+        ((start,),) = self._query(query, product, moment, moment)
+        return latest if start is None else min(start, latest)
+
+    def keep(self, product: str, start: int, stop: int, download: Path | None) -> None:
+        """Takes the file over, in place of the pieces that it covers."""
+        room = self._settings.cache_gb * 1e9
+        size = download.stat().st_size if download else 0
+        if size > room or not room:
+            return
+        name = f"{secrets.token_hex(12)}.npz" if download else ""
+        if download:
+            download.replace(self._folder / name)
+        covered = "product = ? AND stop > ? AND stop <= ? AND start >= ? AND (? OR NOT size)"
+        self._drop(covered, product, start, stop, start, size)
+        self._query(
+            "INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)",
+            product,
+            start,
+            stop,
+            time.time(),
+            name,
+            size,
+        )
+        while self._query("SELECT total(size) FROM pieces")[0][0] > room:
+            self._drop("fetched = (SELECT min(fetched) FROM pieces)")
+
+    def _drop(self, condition: str, *values: object) -> None:
+        for (file,) in self._query(f"DELETE FROM pieces WHERE {condition} RETURNING file", *values):
+            if file:
+                (self._folder / file).unlink(missing_ok=True)
+
+    def _query(self, query: str, *values: object) -> list[Any]:
+        path = self._folder / "pieces.db"
+        try:
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+                database.executescript(f"PRAGMA synchronous = NORMAL; {_SCHEMA}")
+                return database.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise StorageError(f"Cannot use the cache ({error}); delete {self._folder}.") from None

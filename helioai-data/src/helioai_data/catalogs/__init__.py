@@ -1,0 +1,1 @@
+"""Lists of events: reading, selecting and saving them, and fetching data round them."""

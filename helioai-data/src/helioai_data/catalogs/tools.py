@@ -1,0 +1,186 @@
+"""The tools of event catalogues. Their work is imported on use, since it needs numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from helioai import ToolContext, ToolError, tool
+from helioai.events import Artifact
+from helioai.jsonable import JsonObject, jsonable
+from helioai_data.hints import Hints
+from helioai_data.tools import shown
+
+MOST_EVENTS_IN_A_PAGE = 1000
+_SAMPLE_EVENTS = 20
+_SAMPLE_CELLS = 300
+_MOST_LISTED = 20
+_LONGEST_DESCRIPTION = 800
+
+Where = list[str] | str | None
+Count = Annotated[int, Field(ge=0)]
+
+
+@tool(read_only=True)
+def list_catalogs(
+    context: ToolContext, query: str = "", offset: Count = 0, limit: Count = 50
+) -> JsonObject:
+    """List event catalogues: AMDA's, ICMECAT, the user's own and saved ones.
+
+    Args:
+        query: Words that the id, name or description must hold.
+    """
+    from helioai_data.catalogs.shelf import Shelf
+
+    shelf = Shelf(context)
+    words = [word.removesuffix("s") for word in query.casefold().split()]
+    found = [
+        one for one in shelf.listing() if all(w in " ".join(one.values()).casefold() for w in words)
+    ]
+    return {
+        "n_catalogs": len(found),
+        "catalogs": found[offset : offset + limit],
+        "notes": shelf.notes,
+    }
+
+
+@tool()
+def get_catalog(
+    context: ToolContext,
+    catalog_id: str,
+    start: str | None = None,
+    stop: str | None = None,
+    where: Where = None,
+    sort: str | None = None,
+    columns: list[str] | None = None,
+    offset: Count = 0,
+    limit: Count | None = None,
+) -> JsonObject:
+    """Count a catalogue's events, and show its columns and a page of events.
+
+    Args:
+        catalog_id: From list_catalogs, or the path of a list that the user named.
+        start: With stop, keeps the events that overlap this window.
+        where: All must hold: "DstMin < -100", "craft in Wind, ACE", "duration_h > 6".
+        sort: A column; with a minus before it, descending.
+        limit: Events to show, up to 1000; by default a small sample.
+    """
+    from helioai_data.catalogs.shelf import Shelf
+
+    shelf = Shelf(context)
+    whole = shelf.get(catalog_id)
+    with _refusals():
+        chosen = whole.select(start, stop, where)
+        chosen = chosen.sorted_by(sort) if sort else chosen
+        chosen = chosen if columns is None else chosen.only(columns)
+    sample = min(_SAMPLE_EVENTS, max(_SAMPLE_CELLS // len(chosen.columns), 2))
+    end = offset + min(sample if limit is None else limit, MOST_EVENTS_IN_A_PAGE)
+    page = chosen.rows(slice(offset, end))
+    events = [dict(zip(page.columns, row, strict=True)) for row in page.plain_rows()]
+    result = {
+        "catalog_id": catalog_id,
+        "name": whole.name,
+        "description": whole.description[:_LONGEST_DESCRIPTION],
+        "n_total": len(whole),
+        "n_events": len(chosen),
+        "columns": jsonable(chosen.fields),
+        "events": events,
+        "next_offset": end if end < len(chosen) else None,
+        "notes": [*shelf.notes, *whole.notes[:_MOST_LISTED]],
+    }
+    if offset == 0:
+        preview = result | {"events": events[:sample]}
+        context.session.add(Artifact("catalog_preview", details=preview))
+    return result
+
+
+@tool()
+def save_catalog(
+    context: ToolContext,
+    name: str,
+    events: list[dict[str, Any] | list[str] | str] | None = None,
+    catalog_id: str | None = None,
+    start: str | None = None,
+    stop: str | None = None,
+    where: Where = None,
+    columns: list[str] | None = None,
+    description: str = "",
+    hints: Hints | None = None,
+    overwrite: bool = False,
+) -> JsonObject:
+    """Save events, or a selection from a catalogue, as a VOTable that AMDA and speasy read.
+
+    Args:
+        events: Each a time, [start, stop], or {"start":, "stop":} with more fields.
+        catalog_id: In place of events; start, stop, where and columns are as for get_catalog.
+        hints: For a file that needs them, as for import_file.
+    """
+    from helioai_data.catalogs.readers import from_events
+    from helioai_data.catalogs.shelf import Shelf
+
+    if (events is None) == (catalog_id is None):
+        raise ToolError("Give either events or a catalog_id.")
+    shelf = Shelf(context)
+    path = shelf.place_for(name.strip(), overwrite)
+    with _refusals():
+        whole = shelf.get(catalog_id, hints) if catalog_id else from_events(name, events or [])
+        chosen = whole.select(start, stop, where)
+        chosen = chosen if columns is None else chosen.only(columns)
+    if not len(chosen):
+        raise ToolError("There are no events to save; loosen the selection.")
+    shelf.save(chosen, path, description or whole.description)
+    return {"catalog_id": f"saved/{path.stem}", "path": path, "n_events": len(chosen)}
+
+
+@tool()
+def get_events_timeseries(
+    context: ToolContext,
+    catalog_id: str,
+    param_id: str,
+    before: float | str = 0,
+    after: float | str = 0,
+    time_column: str | None = None,
+    start: str | None = None,
+    stop: str | None = None,
+    where: Where = None,
+) -> JsonObject:
+    """Fetch a product round every event of a catalogue, as one dataset.
+
+    In run_python it also has .epochs, .intervals and .by_event(), a list of Series.
+
+    Args:
+        param_id: A product id, or the key of a dataset.
+        before: The margin before each event, in seconds or like "24h".
+        time_column: Take the margins round this time, not round the event's start and stop.
+        start: With stop and where, chooses events as for get_catalog.
+    """
+    from helioai_data.catalogs.round_events import fetch_round
+    from helioai_data.catalogs.shelf import Shelf
+    from helioai_series.times import parse_seconds
+
+    with _refusals():
+        margins = parse_seconds(before), parse_seconds(after)
+        chosen = Shelf(context).get(catalog_id).select(start, stop, where)
+        entry, empty = fetch_round(context, chosen, param_id, margins, time_column)
+    result: JsonObject = jsonable(shown(entry))
+    return result | {
+        "n_events": len(chosen),
+        "n_events_with_data": len(chosen) - len(empty),
+        "events_without_data": empty[:_MOST_LISTED],
+    }
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    from helioai_series import InputError
+
+    try:
+        yield
+    except InputError as error:
+        raise ToolError(str(error), reason="bad_selection") from None
+
+
+TOOLS = (list_catalogs, get_catalog, save_catalog, get_events_timeseries)

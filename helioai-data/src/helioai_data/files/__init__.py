@@ -1,0 +1,1 @@
+"""Users' own files: one module for each format, and what they share."""

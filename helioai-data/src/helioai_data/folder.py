@@ -1,0 +1,118 @@
+"""The user's folder of files as a source. Its ids are `file/<path or pattern>/<variable>`."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from helioai import ToolError
+from helioai.jsonable import JsonObject
+from helioai.log import Logger
+from helioai.records import Product
+from helioai.sources import Source
+from helioai.tasks import Task
+from helioai_data.hints import Hints
+from helioai_data.own_files import folder_files, in_folder, reading
+from helioai_data.sources import part_of
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+    from helioai_series import Series
+
+log = Logger("data")
+
+_ACCOUNTS = "cache/files-1"
+_SERIES_KEPT = 8
+
+
+class FolderSource(Source):
+    name = "file"
+    title = "your folder of files"
+    remote = False
+
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._folder, self._runtime = folder, runtime
+        self._kept: dict[tuple[str, str], Series] = {}
+        self._lock = threading.Lock()
+
+    def products(self, task: Task) -> Iterable[Product]:
+        return [one for file in folder_files(self._folder) for one in self._products(file, task)]
+
+    def account(self, file: Path, task: Task) -> JsonObject:
+        """What a file holds, or its `error`. It is read once for each version of it."""
+        kept = self._runtime.folder(_ACCOUNTS) / f"{_stamp([file])}.json"
+        try:
+            account: JsonObject = json.loads(kept.read_bytes())
+        except (OSError, ValueError):
+            try:
+                with reading(
+                    self._runtime, [file], self._title(file), Hints(), task, save=False
+                ) as read:
+                    account = read
+            except ToolError as error:
+                log.warning(str(error))
+                account = {"error": str(error), "datasets": []}
+            kept.write_text(json.dumps(account), encoding="utf-8")
+        return account
+
+    def fetch(self, product_id: str, start: str, stop: str, task: Task) -> Series:
+        from helioai_series.storage import load_series
+
+        title, files, variable = self._split(product_id)
+        key = (_stamp(files), product_id)
+        with self._lock:
+            if key not in self._kept:
+                with reading(self._runtime, files, title, Hints([variable]), task) as account:
+                    if not account["datasets"]:
+                        raise ToolError(
+                            f"{title} is a list of events; use get_catalog.",
+                            reason="unknown_product",
+                        )
+                    loaded = load_series(account["datasets"][0]["file"])
+                self._kept = dict([*self._kept.items(), (key, loaded)][-_SERIES_KEPT:])
+            series = self._kept[key]
+        return part_of(series, start, stop)
+
+    def _split(self, product_id: str) -> tuple[str, list[Path], str]:
+        """Both a path and a variable's name may hold slashes."""
+        parts = product_id.split("/")[1:]
+        for cut in range(len(parts) - 1, 0, -1):
+            title = "/".join(parts[:cut])
+            if not (self._folder / title).is_dir() and (files := in_folder(self._folder, title)):
+                return title, files, "/".join(parts[cut:])
+        raise ToolError(
+            f"{product_id!r} names no file in HELIOAI_FILES_DIR; see list_files.",
+            reason="unknown_product",
+        )
+
+    def _title(self, file: Path) -> str:
+        return file.relative_to(self._folder).as_posix()
+
+    def _products(self, file: Path, task: Task) -> Iterator[Product]:
+        account, title = self.account(file, task), self._title(file)
+        if account.get("is_event_list"):
+            yield Product(f"file/{title}", file.stem, "Your list of events", kind="catalog")
+        for dataset in account["datasets"]:
+            entry = dataset["entry"]
+            yield Product(
+                id=entry["param_id"],
+                name=dataset["name"],
+                description=entry["description"],
+                dataset=title,
+                dataset_name=title,
+                dataset_description=f"Your file {title}",
+                units=entry["units"] or "",
+                shape=tuple(entry["shape"][1:]),
+                start=entry["start"],
+                stop=entry["stop"],
+                cadence_s=entry["quality"]["cadence_s"],
+            )
+
+
+def _stamp(files: list[Path]) -> str:
+    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(json.dumps(states).encode()).hexdigest()[:32]

@@ -1,0 +1,143 @@
+"""What a worker process does. Each job writes its result to `path`."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import json
+import numbers
+import re
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from helioai_data.hints import Hints
+from helioai_data.measures import measure
+from helioai_series.archive import FetchError, connect, faulty, fetch_series, unreachable
+from helioai_series.hapi import Refusal, Server, fetch_hapi
+from helioai_series.storage import save_series
+from helioai_series.votable import Field, write_votable
+
+_HAPI_REQUESTS_AT_ONCE = 4
+_BASE_MEMORY = 3_000_000_000
+# Bytes of float64 that one byte of a well compressed file can become.
+_MEMORY_PER_BYTE = 2000
+
+
+def fetch(path: Path, id: str, start: str, stop: str, url: str = "") -> None:
+    save_series(fetch_hapi(id, start, stop, url) if url else fetch_series(id, start, stop), path)
+
+
+def inventory(path: Path, provider: str) -> None:
+    connect(provider)
+    tree = getattr(importlib.import_module("speasy").inventories.tree, provider)
+    indexes = importlib.import_module("speasy.core.inventory.indexes")
+    content = indexes.to_dict(tree, version=2) | {"__spz_provider__": provider}
+    path.write_text(json.dumps(content, default=str), encoding="utf-8")
+
+
+def hapi_catalog(path: Path, url: str) -> None:
+    """The server's catalog, each dataset with its `info`."""
+    server = Server(url)
+
+    def with_info(entry: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return entry | {"info": entry.get("info") or server.info(entry["id"])}
+        except Refusal:
+            return entry | {"info": {}}
+
+    whole = "all" in server.capabilities.get("catalogDepthOptions", [])
+    catalog = server.ask("catalog", {"depth": "all"} if whole else {})["catalog"]
+    with ThreadPoolExecutor(_HAPI_REQUESTS_AT_ONCE) as threads:
+        path.write_text(json.dumps(list(threads.map(with_info, catalog))), encoding="utf-8")
+
+
+def amda_catalog(path: Path, id: str) -> None:
+    """One of AMDA's catalogues or timetables, as a VOTable."""
+    import speasy
+
+    known, uid = connect("amda").flat_inventory, id.partition("/")[2]
+    node = known.catalogs.get(uid) or known.timetables.get(uid)
+    if node is None:
+        raise FetchError(f"AMDA has no catalogue {id!r}; see list_catalogs.", "unknown_catalog")
+    try:
+        events = speasy.get_data(id)
+    except Exception as error:
+        if isinstance(error, OSError) or type(error).__module__.startswith("urllib3"):
+            raise unreachable("AMDA") from error
+        raise faulty(id, f"{type(error).__name__}: {str(error)[:150]}") from error
+    if events is None:
+        raise faulty(id, "AMDA sent nothing")
+    rows = [getattr(event, "meta", {}) for event in events]
+    fields = [
+        Field(name, "number" if all(_is_number(row[name]) for row in rows) else "text")
+        for name in (rows[0] if rows else ())
+    ]
+    cells = (
+        [e.start_time, e.stop_time, *row.values()] for e, row in zip(events, rows, strict=True)
+    )
+    description = re.sub(r"<[^>]*>", " ", str(getattr(node, "description", "")))
+    write_votable(path, str(events.name).strip(), description, fields, cells)
+
+
+def _is_number(value: object) -> bool:
+    return value is None or isinstance(value, numbers.Real)
+
+
+def read_files(
+    path: Path, files: list[str], title: str, hints: dict[str, Any], limit: int, save: bool
+) -> None:
+    """A JSON account of the files and, with `save`, each dataset beside it."""
+    from helioai_data.files.opening import blaming
+    from helioai_data.files.reading import opened
+
+    paths = list(map(Path, files))
+    datasets: list[dict[str, Any]] = []
+    with blaming(title):
+        room = _BASE_MEMORY + _MEMORY_PER_BYTE * sum(one.stat().st_size for one in paths)
+    with _memory_limit(room), opened(paths, title, Hints(**hints), limit, path.parent) as reading:
+        for variable, series in () if reading.is_event_list else reading.series():
+            file = path.with_name(f"{len(datasets)}.npz")
+            if save:
+                save_series(series, file)
+            datasets.append(
+                {
+                    "variable": variable,
+                    "name": series.name,
+                    "file": str(file),
+                    "entry": measure(series),
+                }
+            )
+            del series
+    account = {
+        "format": reading.format,
+        "is_event_list": reading.is_event_list,
+        "datasets": datasets,
+        "notes": reading.notes,
+        "skipped": reading.skipped,
+    }
+    path.write_text(json.dumps(account), encoding="utf-8")
+
+
+@contextlib.contextmanager
+def _memory_limit(size: int) -> Iterator[None]:
+    """A damaged file can make a library allocate without end."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    if before[0] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+ACTIONS: dict[str, Callable[..., None]] = {
+    job.__name__: job for job in (fetch, inventory, hapi_catalog, amda_catalog, read_files)
+}

@@ -1,0 +1,117 @@
+"""Which of the user's files a tool may read, and having a worker read them."""
+
+from __future__ import annotations
+
+import dataclasses
+import fnmatch
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from helioai import ToolError
+from helioai.events import Entry
+from helioai.jsonable import JsonObject
+from helioai.named import files_at, named_files
+from helioai.session import Session
+from helioai.tasks import Task
+from helioai_data.downloads import Downloads, Job
+from helioai_data.hints import Hints
+from helioai_data.settings import DataSettings
+
+if TYPE_CHECKING:
+    from helioai.runtime import Runtime
+
+MAX_FOLDER_FILES = 20_000
+_COMPANIONS = (".fmt", ".ceh", ".md")
+# Far more than any reader takes: only one that is caught in a loop runs into it.
+_BASE_SECONDS, _SECONDS_PER_MB = 30.0, 20.0
+
+
+@dataclass(frozen=True)
+class Imported(Entry):
+    """The datasets that `import_file` made of a file."""
+
+    tag = "imported"
+    title: str
+    keys: list[str]
+
+
+def permitted_files(session: Session, text: str) -> list[Path]:
+    """The files that a path, name, folder or pattern stands for, among those the user offered.
+
+    A file that exists and was not offered gets the same answer as one that does not exist.
+    """
+    named = named_files(session)
+    offered = set(named)
+    folder = DataSettings.load().files_dir
+    candidates = [
+        [
+            one
+            for one in files_at(text)
+            if one in offered or (folder and one.is_relative_to(folder))
+        ],
+        in_folder(folder, text),
+        [one for one in named if one.name == text and one.is_file()][-1:],
+        sorted(one for one in named if fnmatch.fnmatchcase(one.name, text) and one.is_file()),
+    ]
+    files = next(filter(None, candidates), None)
+    if files is None:
+        raise ToolError(
+            f"There is no file {text[:200]!r} among those that the user named or put in "
+            "HELIOAI_FILES_DIR; check the path, or ask the user to give it with --file.",
+            reason="unknown_file",
+        )
+    return [one for one in files if one.suffix.lower() not in _COMPANIONS] or files
+
+
+def in_folder(folder: Path | None, text: str) -> list[Path]:
+    files = files_at(str(folder / text)) if folder and text.strip() else []
+    return [one for one in files if folder and one.is_relative_to(folder)]
+
+
+def folder_files(folder: Path | None) -> list[Path]:
+    """All the data files under the folder, without hidden ones."""
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder) if folder else ():
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        files += [one for one in found if one.suffix.lower() not in _COMPANIONS and one.is_file()]
+        if len(files) > MAX_FOLDER_FILES:
+            raise ToolError(
+                f"HELIOAI_FILES_DIR holds over {MAX_FOLDER_FILES:,} files; name a smaller folder."
+            )
+    return files
+
+
+@contextmanager
+def reading(
+    runtime: Runtime, files: list[Path], title: str, hints: Hints, task: Task, save: bool = True
+) -> Iterator[JsonObject]:
+    """A worker's account of the files. The datasets that it names last until the block ends."""
+    megabytes = sum(file.stat().st_size for file in files) / 1e6
+    job = Job(
+        f"Reading {title}",
+        _BASE_SECONDS + _SECONDS_PER_MB * megabytes,
+        ToolError(
+            f"Cannot read {title}: it is damaged, and has no end; get it again.", reason="bad_file"
+        ),
+        ToolError(
+            f"Cannot read {title}: it is damaged, or too large for this machine's memory; "
+            "get it again, or import fewer variables.",
+            reason="bad_file",
+        ),
+    )
+    request = {
+        "action": "read_files",
+        "files": list(map(str, files)),
+        "title": title,
+        "hints": dataclasses.asdict(hints),
+        "limit": DataSettings.load().max_bytes,
+        "save": save,
+    }
+    with runtime.service(Downloads).run(job, task, request) as path:
+        yield json.loads(path.read_bytes())

@@ -1,0 +1,1 @@
+"""Text tables, however they were saved. Time series and event lists are both read from them."""

@@ -1,0 +1,249 @@
+"""The names and units of a table's columns, from the lines above it."""
+
+from __future__ import annotations
+
+import bisect
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from helioai_data.hints import needs_hint
+from helioai_data.tables.cells import kind_of
+from helioai_data.tables.layout import Layout
+from helioai_data.tables.text import BLANKS, is_comment, split_rows, trimmed
+from helioai_series.frames import frames_named
+from helioai_series.units import canonical
+
+_MOST_HEADER_ROWS = 4
+_LONGEST_NAME = 200
+_KNOWN = {
+    *("nT", "km/s", "m/s", "cm^-3", "m^-3", "K", "eV", "keV", "km", "Re", "Rsun", "AU", "nPa"),
+    *("deg", "rad", "MeV", "MK", "Hz", "kHz", "MHz", "mV/m", "pT", "uT", "µT", "Pa", "sfu", "%"),
+}
+# Units only between brackets or in a row of units: B_T is a component, and Dst_min a minimum.
+_TERSE = {"T", "G", "V", "mV", "m", "s", "ms", "min", "h", "A", "W", "counts", "days", "Rs", ""}
+_IN_NAMES = {"kms": "km/s", "kmps": "km/s", "km_s": "km/s", "cm3": "cm^-3", "cc": "cm^-3"}
+_BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
+_QUALIFIER = re.compile(r"_?\(@[^)]*\)")
+_TIME_PATTERN = re.compile(r"_*\(?(?:yyyy-mm-dd|dd-mm-yyyy)\S*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    """As the file has it."""
+    label: str
+    """Without the units."""
+    units: str | None = None
+    description: str = ""
+    frame: str | None = None
+    fill: float | None = None
+    stated: bool = True
+    """False for a name that we made up."""
+
+
+def heading(name: str, units: str = "") -> Heading:
+    """`units` is the cell of a row of units, if there is one."""
+    name = " ".join(name.split())[:_LONGEST_NAME]
+    label, own = _split_units(_QUALIFIER.sub("", _TIME_PATTERN.sub("", name)))
+    stated = _unbracketed(units)
+    return Heading(name, label or name, _unit(stated, True) or canonical(stated) or own, units)
+
+
+def find_headings(layout: Layout, given: list[str] | None) -> list[Heading]:
+    """One for each column, with distinct names. `given` are the user's."""
+    width = len(layout.kinds)
+    rows = [] if given else _header_rows(layout)
+    if given:
+        found = _given(given, layout)
+    elif rows:
+        found = _from_rows(rows, layout)
+    else:
+        found = [heading(name) for name in _listed_names(layout.preamble, width)]
+    found += [heading("")] * (width - len(found))
+    seen: Counter[str] = Counter()
+    for index, one in enumerate(found):
+        if not one.name:
+            name = f"column_{index + 1}"
+            found[index] = replace(one, name=name, label=name, stated=False)
+        elif seen[one.name]:
+            suffix = f"_{seen[one.name] + 1}"
+            found[index] = replace(one, name=one.name + suffix, label=one.label + suffix)
+        seen[one.name] += 1
+    return found
+
+
+def _given(names: list[str], layout: Layout) -> list[Heading]:
+    """Names for all columns, or for those of numbers only."""
+    width = len(layout.kinds)
+    valued = [index for index, kind in enumerate(layout.kinds) if kind not in ("date", "clock")]
+    names = _with_clock(names, layout)
+    if len(names) == width:
+        return list(map(heading, names))
+    if len(names) == len(valued):
+        by_column = dict(zip(valued, names, strict=True))
+        return [heading(by_column.get(index, "")) for index in range(width)]
+    raise needs_hint(f"the hint columns has {len(names)} names, but the rows have {width} cells")
+
+
+def _header_rows(layout: Layout) -> list[list[str]]:
+    """The rows just above the data that are about as wide as it, from the top down."""
+    rows: list[list[str]] = []
+    lines = [line for line in layout.preamble if line.strip("-=_*+#%!|,;` \t\n")]
+    commented = bool(lines) and is_comment(lines[-1])
+    if commented and any(not is_comment(line) for line in lines):
+        plain = [line for line in lines if not is_comment(line)]
+        if _cells(plain[-1], layout, exact=True):
+            lines, commented = plain, False
+    for line in reversed(lines[-_MOST_HEADER_ROWS:]):
+        if is_comment(line) != commented:
+            break
+        bare = re.sub(r"^\s*[#%!/]+", lambda mark: " " * len(mark[0]), line) if commented else line
+        if cells := _cells(bare, layout, exact=commented, topmost=bool(rows)):
+            rows.insert(0, cells)
+        elif rows:
+            break
+    return rows
+
+
+def _cells(line: str, layout: Layout, exact: bool, topmost: bool = False) -> list[str]:
+    """The line as a header row; empty if it is a title."""
+    width = len(layout.kinds)
+    if layout.separator == BLANKS:
+        words = _with_clock(next(split_rows([line], BLANKS), (0, []))[1], layout)
+        with_units = re.findall(r"\S+(?: ?[(\[][^)\]]*[)\]])*", line)
+        for cells in (words, _with_clock(with_units, layout), re.split(r"\t|\s{2,}", line.strip())):
+            if len(cells) == width:
+                return cells
+        return [] if exact else _aligned(line, layout.first_line)
+    cells = trimmed(next(split_rows([line], layout.separator), (0, []))[1])
+    if exact:
+        return cells if len(cells) == width else []
+    filled = sum(map(bool, cells))
+    dated = any(kind_of(cell) == "date" for cell in cells)
+    is_title = dated or (filled < min(2, width) and not (width == 2 and len(cells) == 2))
+    if is_title or (topmost and len(cells) * 2 < width):
+        return []
+    return cells
+
+
+def _with_clock(names: list[str], layout: Layout) -> list[str]:
+    """A date and a time of day that are set apart by a blank often have one name."""
+    pairs = [
+        i for i in range(1, len(layout.kinds)) if layout.kinds[i - 1 : i + 1] == ["date", "clock"]
+    ]
+    named = any(re.match(r"hh:|time$|utc?$", _at(names, i), re.IGNORECASE) for i in pairs[:1])
+    if named or len(names) + len(pairs) != len(layout.kinds):
+        return names
+    names = list(names)
+    for index in pairs:
+        names.insert(index, "")
+    return names
+
+
+def _aligned(line: str, row: str) -> list[str]:
+    """A header with blanks in it, as in CDAWeb's listings: each word ends where its column does."""
+    ends = [cell.end() for cell in re.finditer(r"\S+", row)]
+    cells = [""] * len(ends)
+    words = list(re.finditer(r"\S+", line))
+    if sum(word.end() in ends for word in words) * 2 < len(words) and "(@" not in line:
+        return []
+    for word in words:
+        index = min(bisect.bisect_left(ends, word.end() - 1), len(ends) - 1)
+        cells[index] = f"{cells[index]} {word[0]}".strip()
+    return cells
+
+
+def _from_rows(rows: list[list[str]], layout: Layout) -> list[Heading]:
+    width = len(layout.kinds)
+    units = rows.pop() if len(rows) > 1 and _is_units(rows[-1], layout) else []
+    extra = rows.pop() if len(rows) > 1 and any("(@" in cell for cell in rows[-1]) else []
+    names = _numbered(rows[-1], layout.preamble)
+    unnamed = [kind for kind in layout.kinds[len(names) :] if kind != "missing"]
+    if len(unnamed) > 1 or "number" in unnamed:
+        raise needs_hint(
+            f"the header names {len(names)} columns but the rows have {width} cells, as with "
+            "decimal commas between commas; mend it, or name them all in the hint columns"
+        )
+    repeated = {name for name, count in Counter(names).items() if count > 1}
+    groups = rows[-2] if len(rows) > 1 else []
+    found, group = [], ""
+    for index, name in enumerate(names[:width]):
+        group = _at(groups, index) or group
+        apart = f"{name}_{_at(extra, index)}" if extra else f"{group} {name}".strip()
+        found.append(heading(apart if name and name in repeated else name, _at(units, index)))
+    labels = Counter(one.label for one in found)
+    for index, one in enumerate(found):
+        if labels[one.label] > 1 and (qualifier := _QUALIFIER.search(one.name)):
+            found[index] = replace(one, label=f"{one.label}_{qualifier[0].strip('_(@)')}")
+    return found
+
+
+def _at(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""
+
+
+def _is_units(cells: list[str], layout: Layout) -> bool:
+    valued = [c for c, kind in zip(cells, layout.kinds, strict=False) if c and kind == "number"]
+    units = [
+        cell
+        for cell in valued
+        if _unit(cell, True) is not None or _unbracketed(cell) != cell or canonical(cell) is None
+    ]
+    return len(units) * 2 >= len(valued) and "(@" not in "".join(cells)
+
+
+def _numbered(names: list[str], preamble: list[str]) -> list[str]:
+    """OMNIWeb's screen listing heads its columns 1, 2, 3 and names them further up."""
+    found = (re.fullmatch(r"\s*(\d+) +([A-Za-z].*?)\s*", line[:200]) for line in preamble)
+    titles = {one[1]: one[2] for one in found if one}
+    return [titles.get(name, name) for name in names]
+
+
+def _listed_names(preamble: list[str], width: int) -> list[str]:
+    """Names given one to a line, after a comment that says "Columns:"."""
+    lines = [line.strip("#%! \t\n") for line in preamble]
+    starts = [i for i, line in enumerate(lines) if re.fullmatch(r"columns:?", line, re.IGNORECASE)]
+    names = [line for line in lines[starts[-1] + 1 :] if line] if starts else []
+    # The IPShocks database leaves its four temperature columns unnamed.
+    if len(names) == width - 4 and (ratio := "Proton temperature ratio") in names:
+        names[names.index(ratio) : names.index(ratio)] = [
+            f"Proton temperature {side}{error} (1e4 K)"
+            for side in ("upstream", "downstream")
+            for error in ("", " absolute error")
+        ]
+    return [re.sub(r"^\d+[.):]?\s+", "", name) for name in names] if len(names) == width else []
+
+
+def _split_units(name: str) -> tuple[str, str | None]:
+    for found in reversed(list(_BRACKETED.finditer(name))):
+        inside = found[1] or found[2] or ""
+        parts = [part for part in inside.split(",") if not frames_named(part)]
+        if len(parts) == 1 and (units := _unit(parts[0], True)) is not None:
+            frames = " ".join(sorted(frames_named(inside)))
+            return " ".join(
+                f"{name[: found.start()]} {frames} {name[found.end() :]}".split()
+            ).strip("_"), units
+    for found in re.finditer(r"(?:,\s*| in | / |[_ ]+)(?=(.+?)(\s*\(.*\))?$)", name):
+        if (units := _unit(found[1], False)) is not None:
+            return name[: found.start()] + (found[2] or ""), units
+    return name, None
+
+
+def _unit(text: str, set_apart: bool) -> str | None:
+    """The unit that `text` is, if any. Text that is `set_apart` is more readily believed."""
+    text = text.strip()
+    unit = _IN_NAMES.get(text.lower().replace(" ", "_")) or canonical(text)
+    if unit in _KNOWN:
+        return unit
+    if unit is None or re.search(r"yy|hh|[dm]{2}[-/]|\bs/c\b|\b[yn]/[yn]\b", text, re.IGNORECASE):
+        return None
+    if set_apart:
+        compound = re.search(r"[/^²³]|[a-z]-\d|^1e\d+ \w", text)
+        return unit if unit in _TERSE or compound else None
+    return unit if re.fullmatch(r"[^\s_,]*(?:/|\^)[^\s_,]*(?:m\^?\{?-?\d|sr|eV)\S*", text) else None
+
+
+def _unbracketed(text: str) -> str:
+    found = _BRACKETED.fullmatch(text.strip())
+    return (found[1] or found[2] or "") if found else text
