@@ -67,6 +67,19 @@ def semantic(session: nox.Session) -> None:
 
 
 @nox.session
+def dask(session: nox.Session) -> None:
+    """A survey on a real Dask cluster on loopback that loses a worker."""
+    session.run("pytest", "tests/survey/on_cluster.py", *session.posargs)
+
+
+@nox.session
+def bench_data(session: nox.Session) -> None:
+    """Measure a 10,000-event survey and the loading of ten million samples."""
+    session.run("python", "-m", "benchmarks.survey")
+    session.run("python", "-m", "benchmarks.loading")
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Measure start-up and step times against their targets."""
     session.run("python", "-m", "benchmarks.startup")

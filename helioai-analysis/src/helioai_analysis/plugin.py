@@ -22,15 +22,21 @@ _MOST_NAMES_IN_CONTEXT = 40
 @hookimpl
 def helioai_commands() -> list[Command]:
     from helioai_analysis import commands
+    from helioai_analysis.survey.command import survey
 
-    return [Command("export", commands.export), Command("recipes", commands.recipes)]
+    return [
+        Command("export", commands.export),
+        Command("recipes", commands.recipes),
+        Command("survey", survey),
+    ]
 
 
 @hookimpl
 def helioai_tools() -> Iterable[Tool]:
+    from helioai_analysis.survey.request import run_survey
     from helioai_analysis.tools import TOOLS
 
-    return TOOLS
+    return [*TOOLS, run_survey]
 
 
 @hookimpl

@@ -11,6 +11,7 @@ from helioai.errors import Cancelled, SessionError
 from helioai.events import Done, Error
 from helioai.runtime import Runtime
 from helioai.session import LOCAL_USER, Session
+from helioai_iface_cli.files import attach, name_in_question
 from helioai_iface_cli.listings import session_rows, show_history
 from helioai_iface_cli.output import print_table
 from helioai_iface_cli.views import JsonView
@@ -26,8 +27,14 @@ _SLASH_COMMANDS = {
 _MOST_CHOICES = 20
 
 
-def ask_all(session: Session, question: str | None, provider: str | None, as_json: bool) -> int:
+def ask_all(
+    session: Session, question: str | None, provider: str | None, as_json: bool, files: list[str]
+) -> int:
     """Answer the question, or with none, each line that is typed or piped. Gives the exit code."""
+    try:
+        attach(session, files)
+    except HelioAIError as error:
+        return _could_not_start(session, error, as_json)
     if question is not None:
         return _ask(session, question, provider, as_json, hint=True)
     interactive = sys.stdin.isatty()
@@ -75,14 +82,10 @@ def choose_session(runtime: Runtime) -> Session:
 
 def _ask(session: Session, question: str, provider: str | None, as_json: bool, hint: bool) -> int:
     try:
+        name_in_question(session, question)
         code, view = run_turn(session, question, provider, as_json)
     except HelioAIError as error:
-        if not as_json:
-            raise
-        # A program that reads events is told in events, also of a turn that could not start.
-        for event in (Error(str(error)), Done(session.id, "failed")):
-            JsonView().show(event)
-        return EXIT_CODES["failed"]
+        return _could_not_start(session, error, as_json)
     if hint and code == 0 and view.ran_steps:
         print(
             f"Notebook: helioai export {session.id}\n"
@@ -90,6 +93,15 @@ def _ask(session: Session, question: str, provider: str | None, as_json: bool, h
             file=sys.stderr,
         )
     return code
+
+
+def _could_not_start(session: Session, error: HelioAIError, as_json: bool) -> int:
+    if not as_json:
+        raise error
+    # A program that reads events is told in events.
+    for event in (Error(str(error)), Done(session.id, "failed")):
+        JsonView().show(event)
+    return EXIT_CODES["failed"]
 
 
 def _typed(runtime: Runtime) -> Iterator[str]:

@@ -24,6 +24,10 @@ def ask(
     provider: Annotated[
         str | None, typer.Option(metavar="NAME", help="See `helioai plugins`.")
     ] = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--file", metavar="PATH", help="Your own data or list of events. Repeatable."),
+    ] = None,
 ) -> None:
     """Answer a question, or open the prompt. The word `ask` can be left out.
 
@@ -35,7 +39,8 @@ def ask(
         raise typer.BadParameter("give --session or --resume, not both.")
     runtime = runtime_of(context)
     session = choose_session(runtime) if resume else runtime.session(session_id)
-    raise typer.Exit(ask_all(session, " ".join(question) if question else None, provider, as_json))
+    text = " ".join(question) if question else None
+    raise typer.Exit(ask_all(session, text, provider, as_json, files or []))
 
 
 history = typer.Typer(help="List sessions, or delete one.")

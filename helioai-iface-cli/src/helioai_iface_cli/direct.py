@@ -9,6 +9,7 @@ from helioai import ToolError
 from helioai.jsonable import JsonObject
 from helioai.session import Session
 from helioai.toolbox import parse_arguments
+from helioai_iface_cli.files import name_in_arguments
 from helioai_iface_cli.output import harmless, one_line, print_json, print_table
 from helioai_iface_cli.watching import run_tool
 
@@ -22,7 +23,9 @@ def call_and_print(session: Session, name: str | None, text: str | bytes, announ
     if isinstance(text, bytes):
         text = text.decode(json.detect_encoding(text), errors="replace")
     try:
-        result = run_tool(session, name, parse_arguments(text))
+        arguments = parse_arguments(text)
+        name_in_arguments(session, arguments)
+        result = run_tool(session, name, arguments)
     except ToolError as error:
         result = {"error": str(error)}
     print_json(result)

@@ -17,16 +17,16 @@ class Rules:
     """Keeps no state: each request replays the strategy over the results of the turn so far."""
 
     def stream(self, request: ModelRequest) -> Iterator[str | AssistantMessage]:
-        question = ""
+        question = context = ""
         rounds: list[list[JsonObject]] = []
         for message in request.messages:
             if isinstance(message, UserMessage) and not message.correction:
-                question, rounds = message.text, []
+                question, context, rounds = message.text, message.context, []
             elif isinstance(message, AssistantMessage) and message.calls:
                 rounds.append([])
             elif isinstance(message, ToolMessage):
                 rounds[-1].append(message.result)
-        script = answer(question)
+        script = answer(question, context)
         try:
             requests = next(script)
             for results in rounds:

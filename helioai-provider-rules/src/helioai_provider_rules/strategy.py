@@ -6,6 +6,7 @@ from helioai_provider_rules import replies
 from helioai_provider_rules.choosing import take_method
 from helioai_provider_rules.dates import take_time
 from helioai_provider_rules.methods import run_method
+from helioai_provider_rules.own_files import may_mean_own_files, plot_own_files
 from helioai_provider_rules.plotting import plot_products, plot_quantities
 from helioai_provider_rules.script import Declined, Script, call
 from helioai_provider_rules.words import Words, phrase
@@ -18,12 +19,16 @@ _FIND_PRODUCT = r"\b(?:products?|datasets?|parameters?|variables?|ids?|search)\b
 _BEYOND = r"\b(?:why|explain|compare[ds]?|versus|vs|differences?|not|without|except|excluding|if)\b"
 
 
-def answer(question: str) -> Script[str]:
+def answer(question: str, context: str = "") -> Script[str]:
     if len(question) > LONGEST_QUESTION:
         raise Declined(f"I read questions of up to {LONGEST_QUESTION:,} characters.")
     words = Words(question)
     if beyond := words.take(_BEYOND):
         raise Declined(f"I cannot follow the “{beyond[0][0]}” in this question.")
+    if may_mean_own_files(question, context) and (
+        reply := (yield from plot_own_files(question, _PLOT))
+    ):
+        return reply
     ids = [found[0] for found in words.take(_PRODUCT_ID)] if words.has(_PLOT) else []
     when = take_time(words)
     recipes = (yield from call("list_recipes", full=True))["recipes"]

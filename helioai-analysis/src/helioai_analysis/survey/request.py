@@ -1,0 +1,93 @@
+"""What a survey is asked to do, and the tool with which an agent asks for one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import Field
+
+from helioai import ToolContext, tool
+from helioai.jsonable import JsonObject
+from helioai.settings import SettingsGroup
+
+
+class SurveySettings(SettingsGroup):
+    """A model cannot choose these: a cluster is sent code and data."""
+
+    dask_scheduler: str | None = None
+    survey_workers: int | None = Field(default=None, ge=1, le=1024)
+    survey_event_timeout: float = Field(default=300.0, gt=0)
+
+
+@dataclass(frozen=True)
+class Request:
+    recipe: str
+    catalog_id: str
+    inputs: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
+    start: str | None = None
+    stop: str | None = None
+    where: list[str] | str | None = None
+    time_column: str | None = None
+    before: float | str | None = None
+    after: float | str | None = None
+    restart: bool = False
+
+    @property
+    def selection(self) -> JsonObject:
+        """The arguments with which the catalogue tools choose the events."""
+        return {
+            "catalog_id": self.catalog_id,
+            "start": self.start,
+            "stop": self.stop,
+            "where": self.where,
+        }
+
+
+@tool()
+def run_survey(
+    context: ToolContext,
+    recipe: str,
+    catalog_id: str,
+    inputs: dict[str, Any],
+    params: dict[str, Any] | None = None,
+    start: str | None = None,
+    stop: str | None = None,
+    where: list[str] | str | None = None,
+    time_column: str | None = None,
+    before: float | str | None = None,
+    after: float | str | None = None,
+    restart: bool = False,
+) -> JsonObject:
+    """Run a recipe over every event of a catalogue: a table, a figure and exported medians.
+
+    It fetches the data itself. superposed_epoch runs once, on all the events. The same call again
+    resumes a survey that was stopped.
+
+    Args:
+        inputs: Role to product id or dataset key, or to the x, y, z of a vector.
+        params: The recipe's; its time, such as shock_time, is the event's. "$name" is that column
+            of the event. In an interval, offsets like ["-9min", "-1min"] count from its time.
+        start: With stop and where, chooses events as for get_catalog.
+        time_column: The column with the event's time; by default its start.
+        before: Data to take before each event, in seconds or like "2h".
+        restart: Compute again the events that are done.
+    """
+    # Deferred: it imports numpy, and the first request to a model must not wait for that.
+    from helioai_analysis.survey.run import survey
+
+    request = Request(
+        recipe,
+        catalog_id,
+        inputs,
+        params or {},
+        start,
+        stop,
+        where,
+        time_column,
+        before,
+        after,
+        restart,
+    )
+    return survey(context, request, SurveySettings.load())
