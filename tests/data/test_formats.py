@@ -110,6 +110,20 @@ def test_a_leap_second_keeps_its_place_and_a_fill_time_goes(tmp_path):
     assert series.origin.cleaning == {"bad_times": 2}
 
 
+def test_a_themis_file_has_its_times_in_unix_seconds(tmp_path):
+    cdf = cdflib.cdfwrite.CDF(tmp_path / "themis.cdf")
+    shape = {"Num_Elements": 1, "Rec_Vary": True, "Dim_Sizes": []}
+    about = {"DEPEND_0": "epoch", "DEPEND_TIME": "time"}
+    cdf.write_var({"Variable": "epoch", "Data_Type": 31, **shape})
+    cdf.write_var(
+        {"Variable": "time", "Data_Type": 22, **shape}, {}, np.array([1.2e9, 1.2e9 + 0.1])
+    )
+    cdf.write_var({"Variable": "n", "Data_Type": 22, **shape}, about, np.array([4.0, 5.0]))
+    cdf.close()
+    (series,) = read(tmp_path / "themis.cdf")[0].values()
+    assert_same(series, ["2008-01-10T21:20:00", "2008-01-10T21:20:00.1"], [4, 5])
+
+
 @needs_shared
 @shared("*.nc")
 def test_netcdf_against_xarray(path):

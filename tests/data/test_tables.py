@@ -70,6 +70,10 @@ SAVED = {
     "split by day": timed(
         "Year,Day,Hour,Min,Sec", "2022,44,0,0,0", "2022,44,13,30,0", "2022,45,0,0,30"
     ),
+    "named months": timed(
+        "Year,Month,Day,h,m,s", "2022,Feb,13,0,0,0", "2022,Feb,13,13,30,0", "2022,Feb,14,0,0,30"
+    ),
+    "names in a comment": "\n".join([f"# DATA_COLUMNS : {HEADER}", "#", *ROWS]),
     "compact": timed("date,time", "20220213,000000", "20220213,133000", "20220214,000030"),
     "unix": timed("unix_time", 1644710400, 1644759000, 1644796830),
     "counted": timed("seconds since 2022-02-13", 0, 48600, 86430),
@@ -167,6 +171,11 @@ def test_an_undeclared_fill_must_stand_apart_and_is_reported(tmp_path, values, k
     assert read(path, fill=[])[0]["a"].values.tolist() == values
 
 
+def test_a_magnetometers_h_is_no_hour(tmp_path):
+    found, _ = read(written(tmp_path, "year,month,day,H,D\n2020,1,1,20,2\n"))
+    assert (found["H"].values[0], found["H"].time[0]) == (20, np.datetime64("2020-01-01"))
+
+
 def test_kp_is_stored_times_ten(tmp_path):
     rows = "".join(f"2022-01-0{day + 1},{kp}\n" for day, kp in enumerate([3, 7, 10, 99]))
     (kp,) = read(written(tmp_path, "time,Kp*10\n" + rows))[0].values()
@@ -192,6 +201,7 @@ def test_components_in_different_frames_or_units_stay_apart(tmp_path):
     [
         ("", "empty"),
         (HEADER, "no rows"),
+        ("t,a\n" + "".join(f"2022-01-01 00:00,{n}\n" for n in range(9)), "8 rows share their time"),
         (CLEAN[:-9], "cut short in line 4"),
         (CLEAN + "2022-02-15,1,2,3,4,5,6\n" + "2022-02-16,1,2,3,4\n" * 5, "line 5 has 7 cells"),
         (gzip.compress(CLEAN.encode())[:-20], "gzip"),

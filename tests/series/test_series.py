@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from helioai_series import Axis, InputError, Origin, Series
+from helioai_series.joining import join
 from helioai_series.quality import assess
 from helioai_series.rounding import written
 from helioai_series.storage import load_series, save_series
-from helioai_series.times import iso, parse_interval, parse_time
+from helioai_series.times import iso, parse_interval, parse_time, parse_times
 
 TIME = np.datetime64("2020-01-01", "ns") + np.arange(100) * np.timedelta64(1, "s")
 
@@ -98,3 +99,22 @@ def test_quality_counts_gaps_and_spikes_but_not_a_step():
 )
 def test_results_are_rounded_by_their_uncertainty(value, uncertainty, units, expected):
     assert written(value, uncertainty, units) == expected
+
+
+def test_joining_converts_units_and_lets_a_changed_axis_vary():
+    def spectrum(day, units, energies):
+        time = np.array([f"2020-01-0{day}"], "datetime64[ns]")
+        return Series(time, [[1.0, 2.0]], units, axes=(Axis("E", np.array(energies), "eV"),))
+
+    whole = join([spectrum(2, "km/s", [1.0, 2.0]), spectrum(1, "m/s", [3.0, 4.0])])
+    np.testing.assert_allclose(whole.values, [[0.001, 0.002], [1, 2]])
+    assert whole.axes[0].values.tolist() == [[3, 4], [1, 2]]
+    with pytest.raises(InputError, match="GSM"):
+        join([whole.replace(frame="GSE"), whole.replace(frame="GSM")])
+
+
+def test_times_in_bulk_keep_a_leap_second_in_its_place():
+    texts = ["2016-12-31T23:59:59.9Z", "2016-366T23:59:60.5Z", "2017-001Z", "9999-12-31T23:59:59Z"]
+    times = parse_times(texts)
+    assert times[0] < times[1] < times[2] == np.datetime64("2017-01-01")
+    assert np.isnat(times[3])

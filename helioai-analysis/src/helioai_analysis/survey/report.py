@@ -9,7 +9,6 @@ import numpy as np
 
 from helioai import ToolContext, ToolError
 from helioai.jsonable import JsonObject
-from helioai.named import name_files
 from helioai.records import DatasetEntry
 from helioai.session import Session
 from helioai_analysis.survey.events import Events
@@ -46,7 +45,6 @@ def report(
     csv_file, votable = folder / f"{name}.csv", folder / f"{name}.xml"
     table.write_csv(csv_file)
     table.write_votable(votable, f"{about} {recipe.reference}")
-    name_files(context.session, [votable])
     saved = context.call("save_catalog", name=name, catalog_id=str(votable), overwrite=True)
     result = {
         "n_events": events.count,

@@ -139,7 +139,7 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=4 * _CONNECT_S)
             # Work that a worker cannot unpack would fail event by event, and less clearly.
-            self._client.run(eval, "__import__('helioai_analysis.survey.compute') and None")
+            self._client.run(exec, f"import {compute.__module__}", {})
             self.slots: int = sum(self._client.nthreads().values())
         except (OSError, ImportError) as error:
             self.close()

@@ -34,6 +34,8 @@ _ICMECAT_DESCRIPTION = (
     "Möstl et al. (2017, 2020), doi:10.6084/m9.figshare.6356420"
 )
 _DOWNLOADED = "cache/catalogs-1"
+# Only the host writes there, never generated code.
+_SURVEY_TABLES = "surveys"
 _KEEPS_S = 86_400
 _VALID_NAME = re.compile(r"\w[\w .+-]{0,79}(?<![ .])")
 
@@ -96,6 +98,9 @@ class Shelf:
         saved = name if prefix == "saved" else catalog_id
         if _VALID_NAME.fullmatch(saved) and (self._saved / f"{saved}.xml").is_file():
             return self._saved / f"{saved}.xml", ""
+        made = Path(catalog_id)
+        if made.parent == self._context.session.workspace / _SURVEY_TABLES and made.is_file():
+            return made, ""
         try:
             files = permitted_files(self._context.session, name if prefix == "file" else catalog_id)
         except ToolError:

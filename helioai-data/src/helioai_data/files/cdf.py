@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from helioai_data.files.contents import Contents, Variable, cut_short, origin_of, require_size
 from helioai_data.hints import Hints, Unreadable, listed, needs_hint
+from helioai_data.tables.calendars import since
 from helioai_series import Axis, Series
 from helioai_series.attributes import as_axis, described_series, frame_of, text_of, units_of
 from helioai_series.times import SECOND, before_leap
@@ -58,6 +59,12 @@ class _Cdf:
         self._path, self._hints, self._limit = path, hints, limit
         self._cdf = self._open()
         self._clocks = [name for name in self._cdf if self._cdf[name].type.name in _TIME_TYPES]
+        # THEMIS files count Unix seconds; their epoch variables are left for CDAWeb to compute.
+        counters = (text_of(self._attributes(name), "DEPEND_TIME") for name in self._cdf)
+        self._unix = [
+            n for n in dict.fromkeys(counters) if n in self._cdf and n not in self._clocks
+        ]
+        self._clocks += self._unix
         self._times: dict[str, NDArray[np.datetime64]] = {}
         self._origin = origin_of({name: list(one) for name, one in self._cdf.attributes.items()})
 
@@ -121,8 +128,9 @@ class _Cdf:
         stated = text_of(attributes, "DEPEND_0", "DEPEND0")
         if self._hints.time in fitting and "DEPEND_0" not in attributes:
             return str(self._hints.time)
-        if stated in fitting:
-            return stated
+        for clock in (stated, text_of(attributes, "DEPEND_TIME")):
+            if clock in fitting:
+                return clock
         if stated in self._clocks or not fitting:
             raise Unreadable(f"no time variable of its own has its {count} records")
         if any(not np.array_equal(self._time(fitting[0]), self._time(c)) for c in fitting[1:]):
@@ -137,7 +145,9 @@ class _Cdf:
 
     def _time(self, name: str) -> NDArray[np.datetime64]:
         if name not in self._times:
-            self._times[name] = _as_utc(self._values(name).ravel())
+            raw = self._values(name).ravel()
+            is_unix = name in self._unix
+            self._times[name] = since(raw, "seconds since 1970-01-01") if is_unix else _as_utc(raw)
         return self._times[name]
 
     def _load(self, name: str, clock: str) -> Series:

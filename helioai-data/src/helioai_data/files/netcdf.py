@@ -17,6 +17,7 @@ from helioai_data.tables.calendars import since
 from helioai_series import Axis, Series
 from helioai_series.attributes import as_axis, described_series, frame_of, text_of, units_of
 
+_BLOCK_ROWS = 500_000
 _CALENDARS = ("", "standard", "gregorian", "proleptic_gregorian")
 
 
@@ -109,11 +110,14 @@ class _NetCdf:
         attributes, raw = self._attributes(name), self._values(name)
         if (calendar := text_of(attributes, "calendar").lower()) not in _CALENDARS:
             raise Unreadable(f"its calendar, {calendar}, is not the real one")
-        scaled = raw * attributes["scale_factor"] if "scale_factor" in attributes else raw
-        times = since(
-            scaled + attributes.get("add_offset", 0), self._hints.time_format or attributes["UNITS"]
-        )
-        times[np.isin(raw, attributes["FILLVAL"])] = np.datetime64("NaT")
+        units = self._hints.time_format or attributes["UNITS"]
+        scale, offset = attributes.get("scale_factor", 1), attributes.get("add_offset", 0)
+        times = np.empty(len(raw), dtype="datetime64[ns]")
+        for start in range(0, len(raw), _BLOCK_ROWS):
+            block = raw[start : start + _BLOCK_ROWS]
+            converted = since(block * scale + offset, units)
+            converted[np.isin(block, attributes["FILLVAL"])] = np.datetime64("NaT")
+            times[start : start + _BLOCK_ROWS] = converted
         return times
 
     def _load(self, name: str, clock: str, position: int) -> Series:

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helioai_data.files.contents import Contents, Variable
-from helioai_data.hints import Hints
+from helioai_data.hints import Hints, needs_hint
 from helioai_data.tables.table import Column, Table, read_table
 from helioai_series import Series
 from helioai_series.attributes import described_series
 from helioai_series.frames import detect_frame
 from helioai_series.masking import guess_fills
+from helioai_series.times import iso
 
+_MOST_REPEATED = 0.3
 _DECLARED_FILL = re.compile(
     r"\b(?:fill(?:val)?|missing|bad|no ?data)(?:[ _](?:data|values?))*\s*[:=]\s*"
     r"([-+]?\d[\d.]*(?:e[-+]?\d+)?)",
@@ -32,6 +34,8 @@ def read_plain(path: Path, hints: Hints, source: Path) -> Contents:
         m[1].rstrip(".") for line in table.preamble for m in _DECLARED_FILL.finditer(line[:500])
     )
     declared = [float(text) for text in stated if text.count(".") < 2]
+    if not found.is_event_list:
+        found.notes += _check_repeats(table)
     for column in table.columns:
         one = column.heading
         if column.is_row_number:
@@ -49,6 +53,27 @@ def read_plain(path: Path, hints: Hints, source: Path) -> Contents:
             Variable(one.name, one.label, load, column.values.shape, one.units, frame)
         )
     return found
+
+
+def _check_repeats(table: Table) -> list[str]:
+    """Of rows with one time, one is kept. That suits an overlap, but not coarse times."""
+    time = table.times[0].values
+    if (time[1:] > time[:-1]).all():
+        return []
+    order = np.argsort(time, kind="stable")
+    repeats = np.flatnonzero(time[order[1:]] == time[order[:-1]])
+    differ = np.zeros(len(repeats), dtype=bool)
+    for column in table.columns:
+        differ |= np.abs(column.values[order[repeats]] - column.values[order[repeats + 1]]) > 0
+    if not differ.any():
+        return []
+    count, example = int(differ.sum()), iso(time[order[repeats[differ.argmax()]]])
+    if count > max(1, _MOST_REPEATED * len(time)):
+        raise needs_hint(
+            f"{count} rows share their time with a different row, as at {example}; save the times "
+            "with more digits or one source to a file, or name a time of day in the hint columns"
+        )
+    return [f"Left out {count} row(s) that differ from another with the same time ({example})."]
 
 
 def _load(

@@ -108,6 +108,12 @@ def _number(cell: str, decimal: Decimal) -> float:
     return float(cell.replace(decimal, ".").replace("−", "-").lower().replace("d", "e"))
 
 
+def month_number(cell: str) -> str:
+    """The cell itself, unless it is a month's name."""
+    name = cell.strip().lower()
+    return str(_MONTHS.index(name[:3]) + 1) if re.fullmatch(_MONTH, name) else cell
+
+
 def year_last(cell: str) -> tuple[int, int, str, str] | None:
     """The first two numbers, the year and the mark between them, of a date like 01/02/2022."""
     found = _DATE.fullmatch(cell.strip()[:_LONGEST_VALUE])

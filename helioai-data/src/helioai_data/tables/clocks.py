@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from helioai_data.hints import DateOrder, Decimal, Hints, Unreadable, listed, needs_hint
 from helioai_data.tables import calendars
 from helioai_data.tables.calendars import Times
-from helioai_data.tables.cells import as_iso, to_numbers, year_last
+from helioai_data.tables.cells import as_iso, month_number, to_numbers, year_last
 from helioai_data.tables.headers import Heading
 from helioai_data.tables.layout import Layout
 from helioai_series.times import parse_times
@@ -25,7 +25,7 @@ _ROLES = {
     "day": "day|dd|dy|da",
     "doy": "doy|ddd|dayofyear|dayno|fracdoy|decimalday",
     "hour": "hours?|hr|hh|h",
-    "minute": "minutes?|min|mn|mi|mm",
+    "minute": "minutes?|min|mn|mi|mm|m",
     "second": "seconds?|secs?|ss|s|sod|secofday|secondsofday",
     "millisecond": "milliseconds?|msec|ms",
 }
@@ -46,6 +46,8 @@ class Clock:
 
     def read(self, columns: Sequence[Sequence[str]], decimal: Decimal) -> Times:
         cells = {role: columns[index] for role, index in self.roles.items()}
+        if "month" in cells:
+            cells["month"] = list(map(month_number, cells["month"]))
         numbers = {role: to_numbers(cells[role], decimal)[0] for role in cells if role in _ROLES}
         times = self.read_date(cells["date"]) if self.read_date else calendars.days_from(numbers)
         if "clock" in cells:
@@ -113,7 +115,8 @@ class ClockFinder:
         """Columns called year, month and so on, grouped by what else is in their names."""
         groups: dict[str, dict[str, int]] = {}
         for index, one in enumerate(self._headings):
-            if self._layout.kinds[index] != "number" or not one.stated:
+            is_month = month_number(self._layout.sample[0][index]) != self._layout.sample[0][index]
+            if not (one.stated and (self._layout.kinds[index] == "number" or is_month)):
                 continue
             words = re.findall(r"[a-z]+", re.sub(r"[(\[].*", "", one.label.lower()))
             words = [word for word in words if word not in ("ut", "utc")]
@@ -134,6 +137,11 @@ class ClockFinder:
         for roles in groups.values():
             if "day" in roles and "month" not in roles:
                 roles.setdefault("doy", roles.pop("day"))
+            # H is also a magnetometer's component, and S a status.
+            for role in ("hour", "second"):
+                is_letter = role in roles and len(self._headings[roles[role]].label) == 1
+                if is_letter and "minute" not in roles:
+                    del roles[role]
             if "hour" not in roles:
                 roles.pop("minute", None)
         return groups

@@ -24,6 +24,7 @@ _KNOWN = {
 _TERSE = {"T", "G", "V", "mV", "m", "s", "ms", "min", "h", "A", "W", "counts", "days", "Rs", ""}
 _IN_NAMES = {"kms": "km/s", "kmps": "km/s", "km_s": "km/s", "cm3": "cm^-3", "cc": "cm^-3"}
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
+_NAMES_TIME = re.compile(r"time|date|epoch|year|\butc?\b", re.IGNORECASE)
 _QUALIFIER = re.compile(r"_?\(@[^)]*\)")
 _TIME_PATTERN = re.compile(r"_*\(?(?:yyyy-mm-dd|dd-mm-yyyy)\S*$", re.IGNORECASE)
 
@@ -110,6 +111,7 @@ def _cells(line: str, layout: Layout, exact: bool, topmost: bool = False) -> lis
     """The line as a header row; empty if it is a title."""
     width = len(layout.kinds)
     if layout.separator == BLANKS:
+        line = line.rstrip(" |\n")
         words = _with_clock(next(split_rows([line], BLANKS), (0, []))[1], layout)
         with_units = re.findall(r"\S+(?: ?[(\[][^)\]]*[)\]])*", line)
         for cells in (words, _with_clock(with_units, layout), re.split(r"\t|\s{2,}", line.strip())):
@@ -122,7 +124,8 @@ def _cells(line: str, layout: Layout, exact: bool, topmost: bool = False) -> lis
     filled = sum(map(bool, cells))
     dated = any(kind_of(cell) == "date" for cell in cells)
     is_title = dated or (filled < min(2, width) and not (width == 2 and len(cells) == 2))
-    if is_title or (topmost and len(cells) * 2 < width):
+    is_sentence = len(cells) < width and " " in _at(cells, 0) and not _NAMES_TIME.search(line)
+    if is_title or is_sentence or (topmost and len(cells) * 2 < width):
         return []
     return cells
 
@@ -201,8 +204,11 @@ def _numbered(names: list[str], preamble: list[str]) -> list[str]:
 
 
 def _listed_names(preamble: list[str], width: int) -> list[str]:
-    """Names given one to a line, after a comment that says "Columns:"."""
+    """Names given one to a line, or all in one, after a comment that says "Columns:"."""
     lines = [line.strip("#%! \t\n") for line in preamble]
+    for label, _, names_given in (line.partition(":") for line in lines):
+        if label.strip().lower().endswith("columns") and names_given.count(",") == width - 1 > 0:
+            return names_given.split(",")
     starts = [i for i, line in enumerate(lines) if re.fullmatch(r"columns:?", line, re.IGNORECASE)]
     names = [line for line in lines[starts[-1] + 1 :] if line] if starts else []
     # The IPShocks database leaves its four temperature columns unnamed.
