@@ -122,7 +122,7 @@ def test_the_formulas_reproduce_the_ipshocks_list():
     up, down, listed = ipshocks()
 
     def computed(up, down, method="mixed_mode"):
-        return formulas.parameters(up, down, formulas.normals(up, down)[method])
+        return formulas.parameters(up, down, formulas.normal_by(method, up, down))
 
     tolerances = {"theta_bn": 2, "shock_speed": 15}
     miss = {name: np.abs(computed(up, down)[name] - listed[name]) for name in tolerances}

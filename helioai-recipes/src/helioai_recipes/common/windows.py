@@ -102,5 +102,7 @@ def _geometric_median(points: Array) -> Array:
     for _ in range(40):  # Weiszfeld's iteration
         distance = norm(points - centre)
         weights = 1 / np.maximum(distance, 1e-12 * distance.max() + 1e-150)
-        centre = weights @ points / weights.sum()
+        previous, centre = centre, weights @ points / weights.sum()
+        if norm(centre - previous) <= 0.01 * distance.min():
+            break
     return np.asarray(centre)

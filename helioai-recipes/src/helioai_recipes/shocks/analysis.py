@@ -73,7 +73,7 @@ class Analysis:
         states: tuple[State, State],
         method: str | None = None,
     ) -> dict[str, Any]:
-        normals = formulas.normals(*states)[method or self.method]
+        normals = formulas.normal_by(method or self.method, *states)
         flipped = np.where(dot(normals, self.normal) < 0, -1, 1)
         return formula(*states, normals * flipped[:, None])
 
@@ -92,7 +92,7 @@ def analyse(crossing: Crossing, method: Method) -> Analysis:
     warnings = [*crossing.warnings, *_jump_warnings(crossing), *misplaced_windows(crossing)]
     up, down = crossing.up, crossing.down
     chosen = _chosen_method(crossing, method, warnings)
-    normal = formulas.normals(up, down)[chosen][0]
+    normal = formulas.normal_by(chosen, up, down)[0]
     kind = _kind(crossing, warnings)
     if "V" in up:
         upstream = normal @ (down["V"][0] - up["V"][0])
@@ -107,8 +107,8 @@ def by_method(analysis: Analysis) -> dict[str, Value]:
     """θBn by every method that the data determine."""
     crossing = analysis.crossing
     angles = {
-        name: analysis.estimate(formulas.parameters, name)["theta_bn"]
-        for name in formulas.normals(crossing.up, crossing.down)
+        name: analysis.estimate(_angle_only, name)["theta_bn"]
+        for name in formulas.methods_for(crossing.up)
         if not _degenerate(crossing, name)
     }
     field = crossing.data["B"].between(*crossing.extent)
@@ -157,8 +157,12 @@ def doubts(analysis: Analysis, values: dict[str, Value], angles: dict[str, Value
 
 
 def window_range(analysis: Analysis) -> tuple[float, float]:
-    angles = analysis.evaluate(formulas.parameters, analysis.trials)["theta_bn"]
+    angles = analysis.evaluate(_angle_only, analysis.trials)["theta_bn"]
     return float(np.nanmin(angles)), float(np.nanmax(angles))
+
+
+def _angle_only(up: State, down: State, normal: Array) -> dict[str, Any]:
+    return {"theta_bn": acute_angle(normal, up["B"])}
 
 
 def _significant(draws: Array) -> bool:

@@ -21,25 +21,26 @@ TITLES = {
     "mixed_mode_2": "mixed mode 2, (B_down × ΔV) × ΔB",
     "magnetic_coplanarity": "magnetic coplanarity, (B_down × B_up) × ΔB",
     "velocity_coplanarity": "velocity coplanarity, ΔV",
-    "minimum_variance": "minimum variance of B across the shock",
 }
 
 
-def normals(up: State, down: State) -> dict[str, Array]:
-    """The unit normal by each method that the states allow, of either sign."""
+def methods_for(state: State) -> tuple[str, ...]:
+    """The methods that this state has the quantities for."""
+    return tuple(TITLES) if "V" in state else ("magnetic_coplanarity",)
+
+
+def normal_by(method: str, up: State, down: State) -> Any:
+    """The unit normal, of either sign."""
     field_jump = down["B"] - up["B"]
-    # Each of these is perpendicular to the plane that holds the normal and both fields.
-    across = {"magnetic_coplanarity": np.cross(down["B"], up["B"])}
-    if "V" not in up:
-        return {name: unit(np.cross(vector, field_jump)) for name, vector in across.items()}
-    flow_jump = down["V"] - up["V"]
-    across = {
-        "mixed_mode": np.cross(field_jump, flow_jump),
-        "mixed_mode_1": np.cross(up["B"], flow_jump),
-        "mixed_mode_2": np.cross(down["B"], flow_jump),
-    } | across
-    found = {name: unit(np.cross(vector, field_jump)) for name, vector in across.items()}
-    return found | {"velocity_coplanarity": unit(flow_jump)}
+    # `across` is perpendicular to the plane that holds the normal and both fields.
+    if method == "magnetic_coplanarity":
+        across = np.cross(down["B"], up["B"])
+    elif method == "velocity_coplanarity":
+        return unit(down["V"] - up["V"])
+    else:
+        field = {"mixed_mode": field_jump, "mixed_mode_1": up["B"], "mixed_mode_2": down["B"]}
+        across = np.cross(field[method], down["V"] - up["V"])
+    return unit(np.cross(across, field_jump))
 
 
 def signed_speed(up: State, down: State, normal: Array) -> Any:
