@@ -3,7 +3,8 @@
 python -m benchmarks.search_speed [SCALE ...]
 
 A larger catalogue is synthetic: copies of every dataset under new ids, in the same missions, so
-that a mission's filter admits that many times more products. Needs Linux or macOS.
+that a mission's filter admits that many times more products. Times are processor time, which
+other work on the machine does not inflate. Needs Linux or macOS.
 """
 
 import gzip
@@ -24,14 +25,13 @@ MEGABYTES = 1e-6 if sys.platform == "darwin" else 1024e-6
 
 
 def measure(command):
-    """Seconds, peak megabytes and output of a process."""
-    started = time.perf_counter()
+    """Processor seconds, peak megabytes and output of a process."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * MEGABYTES, output
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * MEGABYTES, output
 
 
 def copy_of(inventory, number, folder):
@@ -53,9 +53,9 @@ def print_warm_times(data_dir):
     with searcher(data_dir) as search:
         search(queries[0])
         for query in queries:
-            started = time.perf_counter()
+            started = time.process_time()
             search(query, 5)
-            times.append(1000 * (time.perf_counter() - started))
+            times.append(1000 * (time.process_time() - started))
     slow = statistics.quantiles(times, n=20)[-1]
     print(f"{statistics.median(times):.1f} ms median, {slow:.0f} ms at the 95th percentile")
 

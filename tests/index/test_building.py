@@ -161,6 +161,22 @@ def test_a_running_mission_is_not_cut_off_at_the_day_it_was_listed(runtime, tmp_
     assert ids(runtime, "ACE density", start=str(today)) == ["cda/AC_H0_SWE/Np"]
 
 
+def test_a_trajectory_services_folders_are_no_missions(indexed, tmp_path):
+    def body(name):
+        return miniature.node("ParameterIndex", name, description=f"{name} trajectories")
+
+    kinds = (
+        miniature.folder("SPACECRAFT", body("Cluster3")),
+        miniature.folder("COMET", body("Encke")),
+    )
+    tree = miniature.root("cdpp3dview", miniature.folder("Trajectories", *kinds))
+    before = [mission["name"] for mission in call(indexed, "list_missions")["missions"]]
+    helioai_index(indexed, "--inventory", miniature.write(tree, tmp_path / "3dview.json"))
+    assert [mission["name"] for mission in call(indexed, "list_missions")["missions"]] == before
+    assert ids(indexed, "C3 spacecraft position") == ["cdpp3dview/Cluster3"]
+    assert ids(indexed, "orbit of Encke")[0] == "cdpp3dview/Encke"
+
+
 @needs_shared
 def test_the_live_inventory_through_speasy(archive, monkeypatch):
     disabled = "cda,csa,archive,cdpp3dview,uiowaephtool"
@@ -171,4 +187,4 @@ def test_the_live_inventory_through_speasy(archive, monkeypatch):
         asked = len(archive.requests)
         assert ids(runtime, "Hinode orbit") == ["ssc/hinode"]
         assert len(archive.requests) == asked
-        assert "10,529 products" in checks(runtime).detail
+        assert "ssc 275" in checks(runtime).detail

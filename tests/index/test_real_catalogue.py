@@ -15,6 +15,7 @@ def test_the_real_catalogue(runtime):
     check_recall(runtime)
     check_what_recipes_are_offered(runtime)
     check_that_each_name_selects_its_mission(runtime)
+    check_that_english_is_not_taken_for_typos(runtime)
 
 
 def check_recall(runtime):
@@ -48,6 +49,12 @@ def check_that_each_name_selects_its_mission(runtime):
     assert len(names) > 300
     selected = {n: call(runtime, "list_missions", text=f"{n} density")["missions"] for n in names}
     assert {n: got for n, got in selected.items() if [m["name"] for m in got] != [n]} == {}
+
+
+def check_that_english_is_not_taken_for_typos(runtime):
+    query = "Wind density, internally tied to a syntactic comparison that is specified"
+    assert "notes" not in search(runtime, query)
+    assert search(runtime, "Wind magnetic feild")["notes"] == ["Read 'feild' as 'field'."]
 
 
 def test_inferred_measurement_types_agree_with_amda():

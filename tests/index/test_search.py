@@ -28,6 +28,7 @@ FIELD = "cda/WI_H0_MFI/BGSE"
         ),
         ("In order to compute the density I need the magnetic field from Wind.", FIELD),
         ("Wind proton density", "cda/WI_H1_SWE/Np"),
+        ("The field jumps at the shock. I want the Wind density.", "cda/WI_H1_SWE/Np"),
         ("Wind proton density in March 2015", "cda/WI_K0_SWE/Np"),
         ("Wind thermal speed", "cda/WI_H1_SWE/Proton_W"),
         ("Wind Vy", "cda/WI_H1_SWE/Proton_VY"),
@@ -99,8 +100,9 @@ def test_label_filters_show_what_was_inferred(indexed):
         ("Cluster 2 magnetic field", False, "no spacecraft called Cluster 2"),
         ("Hubble magnetic field", True, "no product that mentions 'Hubble'"),
         ("Polar magnetic field in 2015", False, "covers only 1996-01-01 to 2006-12-31"),
+        ("Wind electron density", True, "No hit is known to be the electron density"),
         ("Polar density", False, "Polar has no product that matches"),
-        ("Wind proton temperature", True, "No hit is known to be the temperature"),
+        ("Wind proton temperature", True, "No hit is known to be the proton temperature"),
     ],
 )
 def test_notes_say_what_the_user_must_know(indexed, query, has_hits, note):

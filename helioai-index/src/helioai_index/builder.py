@@ -97,6 +97,7 @@ def write_catalogue(
         [(name, time, counts[name]) for name, time in sorted(listed.items())],
     )
     _write_crafts(database, entries)
+    del entries, by_id
     _write_spellings(database, products)
     database.executescript(_INDEXES)
     database.commit()
@@ -178,6 +179,7 @@ def _write_crafts(database: sqlite3.Connection, entries: Sequence[Entry]) -> Non
     for craft, members in sorted(crafts.items()):
         # Models and predicted orbits run far beyond a mission's life.
         real = [e for e in members if e.facets.variant != "model" and e.facets.grade != "predicted"]
+        real = [entry for entry in real if entry.product.kind == "series"] or real
         products = [entry.product for entry in real or members]
         database.execute(
             "INSERT INTO crafts VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -107,16 +107,23 @@ def facets_of(product: Product, parent: Product | None = None) -> Facets:
     if not frame and quantity in ("magnetic_field", "electric_field", "velocity", "position"):
         frame = _sole(find_frames, whole.units, spaced(whole.dataset), setting)
     grade = _grade(whole.dataset, setting if whole.dataset else whole.name)
-    return Facets(
+    facets = Facets(
         quantity=quantity,
         species=species,
-        frame="GSE" if product.kind == "trajectory" and not frame else frame,
+        frame="GSE" if product.provider == "ssc" and not frame else frame,
         cadence_s=_cadence(whole),
         variant=variant
         or ("housekeeping" if grade == "housekeeping" and quantity in MOMENTS else ""),
         grade=grade,
         axis=_axis(product, quantity) if not product.shape or parent is None else "",
     )
+    return _shared(facets)
+
+
+@lru_cache(maxsize=8192)
+def _shared(facets: Facets) -> Facets:
+    """One object for equal facets, which most products have."""
+    return facets
 
 
 _grade = lru_cache(maxsize=4096)(grade_of)

@@ -20,7 +20,7 @@ from helioai_index.mission_finder import MissionFinder
 from helioai_index.mission_names import WELL_KNOWN
 from helioai_index.missions import Craft
 from helioai_index.query import Query
-from helioai_index.ranking import Filters, Ranked, is_under, rank, unmatched_words
+from helioai_index.ranking import Filters, Ranked, answers, is_under, rank, unmatched_words
 from helioai_index.store import Store
 from helioai_index.understanding import MOST_CHARS, understand
 from helioai_index.words import squash
@@ -112,7 +112,7 @@ class Library:
             stored = self.store.current()
         except (StorageError, ToolError) as error:
             no_archives = not any(source.remote for source in self._runtime.sources.values())
-            has_real = any(not holdings.synthetic for holdings in local.crafts.values())
+            has_real = any(not product.synthetic for product in local.products())
             unreadable = isinstance(error, StorageError)
             if names_local if unreadable else (no_archives and has_real):
                 return [local]
@@ -218,10 +218,7 @@ def _shortfall(
 ) -> list[str]:
     """Says so when the hits are not what was asked for."""
     who = " or ".join(craft.name for craft in query.crafts) or "The index"
-    measured = {
-        hit.row.quantity for hit in ranked if hit.row.variant in {"", "replot", *query.lifted}
-    }
-    if ranked and (query.ids or query.quantity in {"", *measured}):
+    if ranked and (query.ids or any(answers(query, hit.row) for hit in ranked)):
         words = " or ".join(map(repr, [] if query.ids else unmatched_words(query, catalogues)))
         return [f"{who} has no product that mentions {words}."] if words else []
     if filters.span:
@@ -232,6 +229,6 @@ def _shortfall(
                 covered = f"{product.start[:10]} to {product.stop[:10]}"
                 return [f"The best match, {product.id}, covers only {covered}."]
     if ranked:
-        wanted = query.quantity.replace("_", " ")
+        wanted = " ".join([*sorted(query.species), query.quantity]).replace("_", " ")
         return [f"No hit is known to be the {wanted} that was asked for; read the descriptions."]
     return [f"{who} has no product that matches; try other words or fewer filters."]

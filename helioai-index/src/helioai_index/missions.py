@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from helioai.records import Product
@@ -14,7 +14,7 @@ from helioai_index.mission_names import (
     PREFIXES,
     SPACECRAFT_ALIASES,
 )
-from helioai_index.words import plain, spaced, squash
+from helioai_index.words import FILLER, plain, spaced, squash
 
 _MEMBER = re.compile(
     r"(.*?[A-Za-z]{2}.*?)(?:[- _]+(?:VID-|F)?(\d+[A-Z]?|[A-E])|(?<=[a-zA-Z])(\d+))"
@@ -45,21 +45,28 @@ class Craft(NamedTuple):
 class Assigner:
     """Gives each product its `Craft`, under one spelling for each mission."""
 
-    def __init__(self, products: Iterable[Product]) -> None:
+    def __init__(self, products: Sequence[Product]) -> None:
         self._spellings = dict(MISSION_ALIASES)
         self._known: dict[tuple[object, ...], Craft] = {}
         # Folders spell names best, so they are read first.
         for folders in dict.fromkeys(p.folders for p in products if p.kind == "series"):
             if label := next((f for f in folders if not _is_root(f)), ""):
                 self._named(label)
+        for product in products:
+            if product.kind == "trajectory":
+                self._of_trajectory(product)
 
     def craft(self, product: Product) -> Craft:
         if product.kind == "trajectory" and not product.dataset:
-            return self._named(re.sub(r"\(.*", "", product.name), new=True)
+            return self._of_trajectory(product)
         key = product.provider, product.folders, product.dataset
         if key not in self._known:
             self._known[key] = Craft() if product.kind == "catalog" else self._of_dataset(product)
         return self._known[key]
+
+    def _of_trajectory(self, product: Product) -> Craft:
+        # SSCWeb lists spacecraft; the other services list moons and asteroids among them.
+        return self._named(re.sub(r"\(.*", "", product.name), new=product.provider == "ssc")
 
     def _of_dataset(self, product: Product) -> Craft:
         folders = [folder for folder in product.folders if not _is_root(folder)]
@@ -103,7 +110,12 @@ class Assigner:
             return Craft("OMNI")
         if key in MISSION_ALIASES:
             return Craft(MISSION_ALIASES[key])
-        if not key or key in BODIES or GROUP_WORDS & set(spaced(label).lower().split()):
+        if (
+            len(key) < 2
+            or key in BODIES
+            or key in FILLER
+            or GROUP_WORDS & set(spaced(label).lower().split())
+        ):
             return Craft()
         member = ""
         if split := _MEMBER.fullmatch(label):
@@ -136,7 +148,7 @@ def instrument(product: Product, craft: Craft) -> str:
 
 
 def _is_root(folder: str) -> bool:
-    return folder in ("AMDA_Webservice", "Parameters", "Trajectories")
+    return folder.lower() in ("amda_webservice", "parameters", "trajectories", "cda", "cdpp")
 
 
 def _abbreviates(short: str, name: str) -> bool:

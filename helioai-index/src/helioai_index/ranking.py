@@ -20,7 +20,8 @@ CANDIDATES = 300
 NEIGHBOURS = 50
 # Penalties are shares of this much weight, so that a long query does not magnify them.
 _TYPICAL_WEIGHT = 5.0
-_TERSE_WORDS = 4
+_OTHER_SPECIES = 0.15
+_TERSE_WORDS = 7
 _REPEAT_PENALTY = 0.012
 _UNASKED_FRAME = {"GSE": 0.0, "RTN": 0.004, "MSO": 0.004, "GSM": 0.008}
 _IONS = {"ion", "proton"}
@@ -90,14 +91,23 @@ def rank(
     return _distinct(ranked, query, filters, limit)
 
 
+def answers(query: Query, row: Row) -> bool:
+    """Whether a product is the quantity that was asked for, and not of another species."""
+    if not query.quantity:
+        return True
+    measured = row.variant in {"", "replot", *query.lifted}
+    other_species = _species_penalty(query, row) >= _OTHER_SPECIES
+    return measured and row.quantity == query.quantity and not other_species
+
+
 def unmatched_words(query: Query, catalogues: Sequence[Catalogue]) -> list[str]:
-    """Words that no product in scope has: any of a terse query's, and a long one's names."""
+    """Words that nothing in scope has: any of a terse query's, else a name that is no mission."""
     scope = query.scope
-    terse = len(query.topic.split()) <= _TERSE_WORDS
+    terse = len(query.text.split()) <= _TERSE_WORDS
     return [
         term.word
         for term in query.terms
-        if term.weight >= 1 and len(term.word) > 2 and (terse or not term.word.islower())
+        if term.weight >= 1 and len(term.word) > 2 and (terse or not (scope or term.word.islower()))
         if not any(
             c.has_any([option[:2] for option in term.options if option[2] > 0.6], scope)
             for c in catalogues
@@ -231,7 +241,7 @@ def _species_penalty(query: Query, row: Row) -> float:
     if not query.species:
         return 0.0 if row.species in _IONS else 0.015 if row.species == "electron" else 0.04
     akin = any(row.species in kin and query.species & kin for kin in (_IONS, _HELIUM))
-    return 0.0 if akin else 0.15
+    return 0.0 if akin else _OTHER_SPECIES
 
 
 def _cadence_penalty(query: Query, row: Row) -> float:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from helioai_index.catalogue import Catalogue
+from helioai_index.mission_names import USUALLY_WORDS
 from helioai_index.words import FILLER, has_synonyms, stem
 from helioai_series.vocabulary import find_frames, find_quantities, find_species
 
-_SHORTEST = 5
+_SHORTEST = 4
 _LONG = 9
 # A word that the catalogue uses this rarely may be the archive's own typing mistake.
-_RARE = 3
-_ENDINGS = ("s", "d", "ed", "ing", "ly", "r", "n", "al", "y", "e")
+_RARE = 40
+_COMMON = 1000
+_ENDING = re.compile(r"(?:e[dsr]|ers|ing|ly|al|[saey])$")
 
 
 def correct(
@@ -25,6 +28,8 @@ def correct(
 
     def replace(match: re.Match[str]) -> str:
         word = match[0].lower()
+        if len(word) == _SHORTEST and not match[0][1:].islower():
+            return match[0]
         if word in FILLER or word in names or has_synonyms(stem(word)) or _is_term(word):
             return match[0]
         if (meant := _nearest(word, catalogues, names)) is None:
@@ -41,14 +46,19 @@ def _is_term(word: str) -> bool:
 
 def _nearest(word: str, catalogues: Sequence[Catalogue], names: set[str]) -> str | None:
     uses = sum(catalogue.uses(word) for catalogue in catalogues)
-    if uses > _RARE or (not uses and any(c.knows(stem(word)) for c in catalogues)):
+    is_code = not uses and len(word) < _LONG and any(c.knows(stem(word)) for c in catalogues)
+    if uses > _RARE or is_code:
         return None
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    known = {w: n for catalogue in catalogues for w, n in catalogue.spellings(word[0]).items()}
-    known |= {name: 1000 for name in names if name[0] == word[0] and name.isalpha()}
+    counts = Counter({name: _COMMON for name in names if name[0] == word[0] and name.isalpha()})
+    for catalogue in catalogues:
+        counts.update(catalogue.spellings(word[0]))
+    known = dict(counts)
     limit = 2 if len(word) >= _LONG and not uses else 1
+    if uses:
+        known = {other: n for other, n in known.items() if sorted(other) == sorted(word)}
     near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=limit, limit=None)
     options = [
         (distance, -known[other], other)
@@ -62,9 +72,14 @@ def _nearest(word: str, catalogues: Sequence[Catalogue], names: set[str]) -> str
 
 def _is_likely(word: str, other: str, distance: int, uses: int, names: set[str]) -> bool:
     """An English word that the catalogue lacks is often one letter from a word that it has."""
-    if other in FILLER or any(word == other + ending for ending in _ENDINGS if ending != other[-1]):
-        return False
-    if other in names or _is_term(other):
-        return len(word) > _SHORTEST or len(other) != len(word) or sorted(word) == sorted(other)
+    if other in FILLER or other in USUALLY_WORDS or _ENDING.sub("", word) == _ENDING.sub("", other):
+        named = _is_term(other) or other in names - USUALLY_WORDS
+        return distance == 1 and named and len(other) > 5
     slipped = len(other) != len(word) or sorted(word) == sorted(other)
-    return distance == 1 and (len(word) >= 8 or (slipped and uses >= 10))
+    special = other in names or _is_term(other)
+    if len(word) == _SHORTEST:
+        return len(other) > len(word) and (special or uses >= _COMMON)
+    if special:
+        # A wrong mission would filter out the right products, so it takes a closer likeness.
+        return (slipped or len(word) > 5) and (distance == 1 or other not in names)
+    return distance == 1 and uses >= 10 and (slipped or len(word) >= _LONG)

@@ -30,7 +30,7 @@ Known = Callable[[str], bool]
 _ASIDE = re.compile(
     r"\b(?:in order to|so (?:that|as)|because|as needed for|as (?:an? )?input|to be used|suitable "
     r"for|useful for|(?:when|while|for|am|are|m) (?:[a-z]+ly )?(?:study|investigat|analy[sz]|tim|"
-    r"comput|calculat|estimat|model+|prepar|writ|work|research|identify|characteri[sz])ing|"
+    r"compar|comput|calculat|estimat|model+|prepar|writ|work|research|identify|characteri[sz])ing|"
     r"for (?:an?|my|our|the) (?:[\w-]+ ){0,4}(?:study|analysis|thesis|paper|survey of|comparison)|"
     r"(?<!want )(?<!like )(?<!need )(?<!wish )to (?:compute|calculate|estimate|derive|"
     r"study|compare|"
@@ -39,11 +39,12 @@ _ASIDE = re.compile(
     r"and (?:need|want|would|require)|which|what|please|using)\b|$)",
     re.IGNORECASE,
 )
+_REQUEST = re.compile(r"\b(?:need|want|require|like|looking|which|what|please|give|find)\b", re.I)
 _SOLAR_WIND = re.compile(r"\bsolar[- ]wind\b|\binterplanetary\b", re.IGNORECASE)
 _METHOD = re.compile(
     r"\b(?:inferred|derived|obtained|computed|calculated|estimated) from\b.*?(?= by | on |[,;.?]|$)"
 )
-_TITLE = re.compile(r"\b[A-Z][a-z]+(?:[- ](?:and |of |for )?[A-Z][a-z]+)+")
+_TITLE = re.compile(r"\b[A-Z][a-z]+(?:(?:-|,? )(?:and |of |for )?[A-Z][a-z]+)+")
 _DEVICE = re.compile(
     r"\b(?:[\w]+[- ]){1,4}(?:analy[sz]er|spectrometer|magnetometer|sensor|detector|telescope|"
     r"monitor|experiment|investigation|instrument|imager|camera|receiver|probe|cup)s?\b",
@@ -67,14 +68,16 @@ _TELLING = frozenset(
 
 
 def take_subject(query: Query, text: str, instruments: Set[str], known: Known) -> None:
-    asides = [match.span() for match in _ASIDE.finditer(text)]
+    asides = [match.span() for match in _ASIDE.finditer(text)] + _background(text)
     main = blank(text, asides)
     if not find_quantities(main) and (find_quantities(text) or not _content(main)):
         main, asides = text, []
     methods = [match.span() for match in _METHOD.finditer(main)]
     method_words = {word for start, stop in methods for word in chunks(main[start:stop])}
     query.topic = " ".join(_content(main))
-    query.lifted |= asked_for(main)
+    query.lifted |= asked_for(main) - (
+        {"key_parameter", "real_time"} if query.definitive else set()
+    )
     query.terms += [own_term(f"v_{squash(name)}", 0.5) for name in sorted(query.lifted)]
     query.words = index_words(main)
     named = list(_spelled_out(main, instruments, known))
@@ -94,6 +97,15 @@ def take_subject(query: Query, text: str, instruments: Set[str], known: Known) -
         query.terms.append(
             Term((("own", pair, 1.0), ("setting", pair, 0.8)), weight, by_rarity=True)
         )
+
+
+def _background(text: str) -> list[tuple[int, int]]:
+    """The sentences that ask for nothing, if another asks for a quantity."""
+    sentences = list(re.finditer(r"\S.*?(?:[.?!](?= [A-Z])|;(?= [Ii] )|$)", text))
+    asking = [sentence for sentence in sentences if _REQUEST.search(sentence[0])]
+    if not any(find_quantities(sentence[0]) for sentence in asking):
+        return []
+    return [s.span() for s in sentences if s not in asking and find_quantities(s[0])]
 
 
 def _content(text: str) -> list[str]:
@@ -181,10 +193,6 @@ def _take_words(
         for piece in pieces:
             if (key := meaning(stem(piece))) not in seen:
                 seen.add(key)
-                query.terms.append(
-                    word_term(
-                        piece,
-                        weight * (0.6 if len(piece) == 1 else 1),
-                        weight == 1 and piece.lower() in instruments,
-                    )
-                )
+                is_instrument = weight == 1 and piece.lower() in instruments
+                scale = 1.4 if is_instrument else 0.6 if len(piece) == 1 else 1
+                query.terms.append(word_term(piece, weight * scale, is_instrument))

@@ -139,7 +139,8 @@ def gist(entry: Entry, parent: Product | None) -> str:
 def standing(entry: Entry) -> float:
     """The penalties that no query lifts."""
     product = entry.product
-    penalty = 0.03 if product.provider == "amda" else 0.0
+    # The other archives hold much that is a copy of what these two hold.
+    penalty = 0.0 if product.provider in ("cda", "ssc") else 0.03
     # What a second archive has troubled to copy is what people use.
     penalty += 0.0 if entry.twins else 0.015
     if product.description.startswith(("-", "[DO NOT")):
@@ -147,6 +148,9 @@ def standing(entry: Entry) -> float:
     if entry.craft.member == "Ground":
         penalty += 0.03
     years = _year(product.stop) - _year(product.start)
+    if product.start and product.start[:7] == product.stop[:7]:
+        # A flyby or a campaign.
+        penalty += 0.05
     # Of two equal products, the longer record is likelier to hold the time that is wanted.
     return penalty + 0.015 * (1 - min(max(years, 0), 25) / 25)
 

@@ -151,6 +151,7 @@ def _take_constraints(query: Query, text: str, known: Known) -> str:
         else:
             query.terms.append(Term((("setting", "nearearth", 1.0),), 0.8))
         text = blank(text, [match.span()])
+    text = re.sub(r"\b(?:at|near) 1 ?(?:AU|au)\b", ";", text)
     query.finest = bool(_FINEST.search(text))
     query.definitive = bool(_DEFINITIVE.search(text))
     for match in re.finditer(rf"\b({'|'.join(_PROVIDERS)})\b", text, re.IGNORECASE):

@@ -29,7 +29,8 @@ _VARIANTS = _patterns(
         "model": r"model(?:l?ed|s)?|igrf|t89\w?|t96|t0[14]\w?|ts0[457]\w?|op77\w?|tsyganenko\w*"
         r"|simulat\w+|propagat\w+",
         "replot": r"movies?|labels? on plots?|(?:time.)?axis label|as above|above as|of above"
-        r"|error ?bars?|noerr|(?:with|w/) (?:uncertaint|error)\w*|stack(?:ed)?.?plots?|thumbnails?",
+        r"|(?<!no )(?<!without )(?<!w/o )error ?bars?|noerr"
+        r"|(?:with|w/) (?:uncertaint|error)\w*|stack(?:ed)?.?plots?|thumbnails?",
     }
 )
 # Remarks on a measurement, which must not make it a flag or an uncertainty.
