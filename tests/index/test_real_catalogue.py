@@ -55,6 +55,8 @@ def check_that_english_is_not_taken_for_typos(runtime):
     query = "Wind density, internally tied to a syntactic comparison that is specified"
     assert "notes" not in search(runtime, query)
     assert search(runtime, "Wind magnetic feild")["notes"] == ["Read 'feild' as 'field'."]
+    # The archives make this mistake too.
+    assert search(runtime, "MMS3 electon density")["hits"][0]["species"] == "electron"
 
 
 def test_inferred_measurement_types_agree_with_amda():

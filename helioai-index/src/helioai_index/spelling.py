@@ -57,14 +57,13 @@ def _nearest(word: str, catalogues: Sequence[Catalogue], names: set[str]) -> str
         counts.update(catalogue.spellings(word[0]))
     known = dict(counts)
     limit = 2 if len(word) >= _LONG and not uses else 1
-    if uses:
-        known = {other: n for other, n in known.items() if sorted(other) == sorted(word)}
     near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=limit, limit=None)
     options = [
         (distance, -known[other], other)
         for other, distance, _ in near
         if distance
         and known[other] > 50 * uses
+        and (not uses or sorted(other) == sorted(word) or (len(other) > 5 and _is_term(other)))
         and _is_likely(word, other, distance, known[other], names)
     ]
     return min(options)[2] if options else None
