@@ -57,6 +57,9 @@ def checked(text):
         (r"$T = 1.16\times10^{5}$ K", ["matched t_up"]),
         ("The delay is 4 min 21 s.", ["matched delay"]),
         ("The downstream temperature is 10 eV.", ["unsourced"]),
+        ("The Mach number is {{theta_bn}}.", ["contradicted theta_bn"]),
+        ("The upstream density is {{n_down}}.", ["contradicted n_down"]),
+        ("It fell to -{{bz_min}}, in {{delay}} nT.", ["contradicted bz_min", "contradicted delay"]),
         ("It reached 18.4 nT.", ["unsourced"]),
         ("The shock speed is **579 km/s**.", ["matched shock_speed"]),
         ("The shock speed is 579 m/s.", ["contradicted shock_speed"]),
@@ -124,6 +127,18 @@ def test_doubtful_parts_are_marked_and_each_number_leads_to_its_source():
     assert (provenance.matched, provenance.contradicted, provenance.unsourced) == (1, 1, 1)
     assert all(review.text[d["start"] : d["stop"]] == d["text"] for d in provenance.details)
     assert provenance.details[0].items() >= {"step": 1, "datasets": ["b"], "value": 62.68}.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "delivered"),
+    [
+        ("**{{delay}}** minutes", "**4.35 min**"),
+        ("{{theta_bn}} ± 4.2°", "62.68° ± 4.2°"),
+        (r"It is {theta_bn}, or \text{beta}.", r"It is 62.7° ± 4.2°, or \text{beta}."),
+    ],
+)
+def test_slips_round_a_reference_are_mended(text, delivered):
+    assert checked(text).text == delivered
 
 
 def test_no_text_breaks_the_check():

@@ -25,6 +25,7 @@ def test_variables_last_and_the_last_expression_is_shown(session):
         ("print('so far'); sum(range(10**14))", "stopped after 1 s"),
         ("np.ones(10**10)", "HELIOAI_SANDBOX_MEMORY_MB"),
         ("load_data('b')", "use one of b_gse, density"),
+        ("load_data('b_gse')[:, 2]", "numbers are in .values"),
         ("export('f', print)", "export() takes"),
     ],
 )
@@ -80,6 +81,20 @@ def test_every_open_figure_is_kept_as_png_and_pdf(session):
     assert run(session, "pass")["figures"] == []
 
 
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        ("%matplotlib inline\nplt.plot([1]); plt.show(); plt.hist([2]); plt.show()", 2),
+        ("plt.plot([1]); plt.savefig('a.png'); plt.close()", 1),
+        ("plt.plot([1]); plt.savefig('a.png'); plt.savefig('a.pdf')", 1),
+        ("for i in range(3): plt.plot([i]); plt.savefig('a.png'); plt.clf()", 3),
+    ],
+)
+def test_figures_that_are_shown_or_saved_are_kept_once(session, code, count):
+    figures = run(session, code)["figures"]
+    assert len({Path(figure).read_bytes() for figure in figures}) == len(figures) == count
+
+
 def test_long_output_keeps_its_two_ends(session):
     stdout = run(session, "print('first', 'x' * 10**6, 'last')")["stdout"]
     assert stdout.startswith("first")
@@ -92,6 +107,8 @@ def test_long_output_keeps_its_two_ends(session):
     [
         ("np.float32(0.5), 'nT', np.float16(0.25)", {"v": (0.5, "nT", 0.25)}),
         ("np.uint64(2**63)", {"v": (2**63, "", None)}),
+        ("__import__('pandas').DataFrame({'x': [1, 3]}).mean()", {"v.x": (2, "", None)}),
+        ("__import__('collections').namedtuple('Fit', 'slope')(2)", {"v.slope": (2, "", None)}),
         ("np.bool_(True)", {"v": (True, "", None)}),
         ("np.array([1e-13, np.nan])", {"v": ([1e-13, None], "", None)}),
         ("np.ma.masked_less([1, 2], 2)", {"v": ([None, 2], "", None)}),

@@ -46,6 +46,12 @@ def test_the_samples_shock_has_its_known_angle(warm, question):
     assert provenance.matched > 0 == provenance.unsourced == provenance.contradicted
 
 
+def test_an_event_of_another_kind_than_was_named_is_not_passed_off(warm):
+    _, seen, error = ask(warm, "θBn of the reverse shock in the sample")
+    assert "is a fast forward shock" in error.message
+    assert seen[-1].status == "failed"
+
+
 def test_the_output_that_is_asked_for_comes_first(warm):
     session, _, reply = ask(warm, "What is the shock speed in the sample at 2020-01-01 12:00:00?")
     speed = session.ledger()["shock_speed"].value
@@ -79,6 +85,10 @@ def test_plots(warm, question, products):
         "θBn of the sample shock at 2020-01-01 12:00 with 3 minute windows",
         "What is the clock angle at the sample's shock?",
         "What is the solar wind speed at the sample's shock?",
+        "downstream theta_Bn of the sample shock",
+        "What is the sonic Mach number of the sample shock?",
+        "shock speed of the sample shock in the solar wind frame",
+        "theta_Bn of the sample shock the day after 2020-01-01",
         "Plot the square root of the sample density on 2020-01-01",
     ],
 )

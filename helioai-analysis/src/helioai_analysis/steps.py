@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +46,8 @@ def run_step(
         raise ToolError(f"The timeout must be above 0 and at most {longest:g} seconds.")
     if sandboxes.isolation == "none" and session.user != LOCAL_USER:
         raise ToolError("This machine cannot isolate code, so it runs none for other users.")
+    # A habit from notebooks, which would be a syntax error here.
+    code = re.sub(r"(?m)^%matplotlib.*$", "", code)
     library = context.runtime.service(Libraries).current()
     with sandboxes.slot(session.workspace) as slot:
         earlier = session.read(Step)

@@ -30,7 +30,7 @@ class LiveView(View):
         self._live = Live(
             console=self._console, transient=True, get_renderable=self._frame, redirect_stdout=False
         )
-        self._live.start()
+        self._live.start(refresh=True)
 
     def activity(self, line: str) -> None:
         if self._text.strip():

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass
 
 from helioai.jsonable import JsonObject
+from helioai_provider_rules.replies import quoted
 from helioai_provider_rules.script import Declined
 from helioai_provider_rules.words import FILLER, Words, phrase
 from helioai_series.vocabulary import find_quantities
 
 # Enough letters to tell words apart, and few enough to join "oblique" to "obliquity".
 _STEM_LETTERS = 5
+_KINDS_OF_EVENT = frozenset(["forward", "reverse"])
+# Words that pick another time, event, side or frame than the one that a method gives.
+_PICKING = (
+    "after before earlier later next previous last first second third other hour hours minute "
+    "minutes week downstream frame slow mean average median maximum max min"
+)
+_QUALIFIERS = frozenset(_PICKING.split())
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,35 @@ class Choice:
     params: JsonObject
     loosely: bool
     """No name was there as a phrase, only the words of one."""
+    modifiers: list[str]
+    """The words that stand right before a name, as "sonic" before "Mach number"."""
 
     def unread(self, words: Words) -> list[str]:
-        """Words that were not understood, but for those in which the recipe describes itself."""
-        own = set(re.findall(r"[^\W_]+", json.dumps(self.recipe, ensure_ascii=False).lower()))
-        return [word for word in words.unread() if word.lower() not in own]
+        """Words that were not understood. Declines if one of them may change what is asked."""
+        recipe = self.recipe
+        shown = self.outputs or list(recipe["outputs"])[:1]
+        about = [recipe["summary"], *(recipe["outputs"][name]["description"] for name in shown)]
+        own = {*_terms(" ".join(about)), *(need["quantity"] for need in recipe["inputs"].values())}
+        unread = [word for word in words.unread() if not _terms(word).keys() <= own]
+        unread = [word for word in unread if word.lower() not in _KINDS_OF_EVENT]
+        telling = [
+            word
+            for word in words.unread()
+            if word.lower() in _QUALIFIERS
+            or (word in unread and (self.loosely or word in self.modifiers))
+        ]
+        if telling:
+            raise Declined(f"I do not know what to do with: {quoted(telling)}.")
+        return unread
+
+
+def contrary_kind(words: Words, exports: JsonObject) -> str | None:
+    """What the event turned out to be, if the question called it something else."""
+    asked = _KINDS_OF_EVENT & {word.lower() for word in words.unread()}
+    for text in (line["value"] for line in exports.values() if isinstance(line["value"], str)):
+        if asked and (found := _KINDS_OF_EVENT & set(text.split())) and not found & asked:
+            return text
+    return None
 
 
 class _Text:
@@ -72,9 +103,12 @@ def take_method(words: Words, recipes: list[JsonObject]) -> Choice | None:
     if not named:
         return None
     best = max(named, key=merit)
-    for position in text.in_any_order(_all_names(best)):
+    covered = text.in_any_order(_all_names(best))
+    modifiers = [m[1] for m in re.finditer(r"([^\W_]+)[ -]", words.rest) if m.end() in covered]
+    for position in covered:
         words.blank(position, position + 1)
-    return Choice(best, _named_outputs(best, text), _take_params(words, best), not merit(best)[0])
+    outputs, params = _named_outputs(best, text), _take_params(words, best)
+    return Choice(best, outputs, params, not merit(best)[0], modifiers)
 
 
 def _is_idle(token: str) -> bool:

@@ -8,7 +8,7 @@ import datetime as dt
 from helioai import ProviderError
 from helioai.jsonable import JsonObject
 from helioai_provider_rules import replies
-from helioai_provider_rules.choosing import Choice
+from helioai_provider_rules.choosing import Choice, contrary_kind
 from helioai_provider_rules.dates import When
 from helioai_provider_rules.needs import Need, take_needs, take_species
 from helioai_provider_rules.products import Supply, fetch, find, require
@@ -45,8 +45,7 @@ def run_method(
     if searcher and not exact:
         needs = _needs(searcher, words) | needs
     supplies, span = yield from find(mission, needs, span, words)
-    if choice.loosely and (unread := choice.unread(words)):
-        raise Declined(f"I do not know what to do with: {replies.quoted(unread)}.")
+    unread = choice.unread(words)
     notes: list[str] = []
     params = dict(choice.params)
     if timed and when and exact:
@@ -58,6 +57,10 @@ def run_method(
         times = found["exports"].get(finder.partition(".")[2], {}).get("value") or []
         params[timed] = _pick(times, sought or span, when, searcher["name"], notes)
     result = yield from _run(recipe, supplies, params, mission, span, notes)
+    if kind := contrary_kind(words, result["exports"]):
+        raise ProviderError(
+            f"The event in the data is a {kind}, not what you named; check its time."
+        )
     used = [supplies[role].fetched[0] for role in recipe["inputs"] if supplies[role].fetched]
     asked_when = (
         f"{'at' if exact else 'around'} {when}"
@@ -65,9 +68,7 @@ def run_method(
         else f"for {when or span}"
     )
     reading = f"the recipe `{recipe['name']}` on {mission} data {asked_when}"
-    return replies.recipe_answer(
-        recipe, choice.outputs, result, used, notes, reading, choice.unread(words)
-    )
+    return replies.recipe_answer(recipe, choice.outputs, result, used, notes, reading, unread)
 
 
 def _run(

@@ -67,6 +67,9 @@ def plot_own_files(question: str, plot_verbs: str) -> Script[str | None]:
     chosen = [one for one in drawable if one in named] if named else _without_components(drawable)
     if not chosen:
         raise Declined("I cannot draw data with more than two dimensions.")
+    if len(chosen) > _MOST_PANELS:
+        # Counters and flags have no units, and can wait.
+        chosen.sort(key=lambda one: not one["units"])
     shown, left = chosen[:_MOST_PANELS], chosen[_MOST_PANELS:]
     if when:
         span = when.widened(1800.0) if when.is_instant else when

@@ -55,8 +55,8 @@ def recipe_answer(
         )
     facts += [f"Reference: {method['reference']}", *_data_lines(used), *notes]
     facts += [f"**Warning:** {warning}" for warning in result["warnings"]]
-    ignored = f" I made no use of the words {quoted(unread)}." if unread else ""
-    return "\n\n".join([*lines, _bullets(facts), _signature(reading) + ignored])
+    ignored = [f"I made no use of these words: {quoted(unread)}."] * bool(unread)
+    return "\n\n".join([*lines, *ignored, _bullets(facts), _signature(reading)])
 
 
 def plot_answer(used: list[list[JsonObject]], reading: str) -> str:

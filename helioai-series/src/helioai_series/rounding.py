@@ -41,7 +41,7 @@ def _digits(value: float, uncertainty: Any) -> list[str]:
     if not math.isfinite(value):
         return [str(value)]
     if not (isinstance(uncertainty, int | float) and 0 < uncertainty < math.inf):
-        if isinstance(value, int) or 1e4 <= abs(value) < 1e6:
+        if isinstance(value, int) or 1e4 <= abs(value) < 1e9:
             return [f"{value:.0f}"]
         return [f"{value:.{_SIGNIFICANT_DIGITS}g}"]
     exponent = math.floor(math.log10(max(abs(value), uncertainty)))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import collections
+import dataclasses
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from helioai.answers import Review
 from helioai.events import Provenance
@@ -16,10 +18,14 @@ from helioai_analysis.answers.evidence import Evidence
 from helioai_analysis.answers.judging import Verdict, judge
 from helioai_analysis.answers.quantities import UNIT, factor, read_unit
 from helioai_analysis.answers.references import REFERENCE, look_up
+from helioai_analysis.answers.tying import misnamed
 from helioai_series.rounding import written
 
 MAX_CHECKED_CHARS = 50_000
 _QUOTED_CHARS = 24
+_OWN_UNCERTAINTY = re.compile(r"\s*(?:±|\+/-|\\pm)")
+# A reference with one pair of braces too few; in TeX, braces follow a command or a symbol.
+_SINGLE_BRACES = re.compile(r"(?<![^\s(*=])\{([A-Za-z][\w.\[\]]{2,})\}(?!\})")
 _UNIT_AFTER = re.compile(rf"(\*{{0,2}}) ?({UNIT})")
 
 
@@ -49,8 +55,13 @@ def check_answer(
     is_product: Callable[[str], bool] = lambda product_id: False,
 ) -> Review:
     """`prefixes` are those of product ids; `is_product` is asked about ids new to the session."""
-    items = [*_references(text, ledger), *_products(text, evidence, prefixes, is_product)]
-    items += _typed(text[:MAX_CHECKED_CHARS], evidence)
+    text = _SINGLE_BRACES.sub(lambda m: f"{{{m[0]}}}" if look_up(m[1], ledger) else m[0], text)
+    claims = claims_in(text[:MAX_CHECKED_CHARS])
+    in_context = {claim.start: claim for claim in claims}
+    references = (in_context.get(m.start(), Claim(*m.span())) for m in REFERENCE.finditer(text))
+    items = [_reference(claim, text, ledger, evidence) for claim in references]
+    items += _products(text, evidence, prefixes, is_product)
+    items += _typed([claim for claim in claims if claim.numbers or claim.moment], text, evidence)
     answer, position, details = "", 0, []
     for item in sorted(items, key=lambda item: item.start):
         if item.start >= position:
@@ -70,20 +81,46 @@ def check_answer(
     return Review(answer, provenance, _correction(items, ledger))
 
 
-def _references(text: str, ledger: Sequence[LedgerValue]) -> Iterator[_Item]:
-    for found in REFERENCE.finditer(text):
-        entry, shown, stop = look_up(found[1], ledger), value_text(found[1], ledger), found.end()
-        if entry is None:
-            problem = f"{found[0]} is not in the ledger"
-            yield _Item(
-                *found.span(), "reference", shown, Verdict("unsourced", found[1]), "", problem
-            )
-            continue
-        # A model that forgets that the unit is written for it would have it appear twice.
-        unit = _UNIT_AFTER.match(text, stop)
-        if unit and entry.units and factor(entry.units, read_unit(unit[2]) or "") == 1:
-            shown, stop = shown + unit[1], unit.end()
-        yield _Item(found.start(), stop, "reference", shown, Verdict("matched", found[1], entry))
+def _reference(claim: Claim, text: str, ledger: Sequence[LedgerValue], evidence: Evidence) -> _Item:
+    start, stop = claim.start, claim.stop
+    name = text[start:stop].strip("{} \t\n")
+    entry = look_up(name, ledger)
+    if entry is None:
+        problem = f"{text[start:stop]} is not in the ledger"
+        shown = value_text(name, ledger)
+        return _Item(start, stop, "reference", shown, Verdict("unsourced", name), "", problem)
+    # A model may forget that the uncertainty and the unit are written for it.
+    as_shown, fault, closing = entry, "", ""
+    if _OWN_UNCERTAINTY.match(text, stop):
+        as_shown = dataclasses.replace(entry, uncertainty=None)
+    elif (unit := _UNIT_AFTER.match(text, stop)) and entry.units:
+        if converted := _converted(entry, read_unit(unit[2]) or ""):
+            as_shown, stop, closing = converted, unit.end(), unit[1]
+        else:
+            fault = f"{name} is in {entry.units}"
+    if re.search(r"(?:^|[\s(=*])[-−]$", text[max(start - 2, 0) : start]):
+        fault = f"{name} has its own sign"
+    if other := misnamed(claim, entry.name, evidence.ledger):
+        fault = f"this is {name}, not {other}"
+    verdict = Verdict("contradicted" if fault else "matched", name, entry)
+    mark = closing + (fault and f" [contradicted: {fault}]")
+    problem = fault and f"at {text[start:stop]}, {fault}"
+    return _Item(start, stop, "reference", _text_of(as_shown), verdict, mark, problem)
+
+
+def _converted(entry: LedgerValue, units: str) -> LedgerValue | None:
+    multiplier = factor(entry.units, units)
+    if multiplier in (None, 1):
+        return entry if multiplier else None
+
+    def scaled(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(scaled, value)]
+        return value * multiplier if multiplier and isinstance(value, int | float) else value
+
+    return dataclasses.replace(
+        entry, value=scaled(entry.value), uncertainty=scaled(entry.uncertainty), units=units
+    )
 
 
 def _products(
@@ -104,8 +141,8 @@ def _products(
             )
 
 
-def _typed(text: str, evidence: Evidence) -> Iterator[_Item]:
-    for claim in claims_in(text):
+def _typed(claims: list[Claim], text: str, evidence: Evidence) -> Iterator[_Item]:
+    for claim in claims:
         verdict = judge(claim, evidence)
         if verdict is None:
             continue

@@ -75,6 +75,7 @@ class Claim:
 
 
 def claims_in(text: str) -> list[Claim]:
+    """In order. A reference is one with neither numbers nor a moment."""
     hidden = [m.span() for pattern in _NOT_CLAIMS for m in re.finditer(pattern, text)]
     references = [found.span() for found in REFERENCE.finditer(text)]
     prose = _blanked(without_markup(text), references)
@@ -87,7 +88,8 @@ def claims_in(text: str) -> list[Claim]:
     rest = re.sub(r"(?<=[\d°%])-(?=\d)", "–", _blanked(rest, [found.span() for found in vectors]))
     claims += (_scalar(found) for found in _SCALAR.finditer(rest) if not _is_in_a_word(found))
     claims = _sharing_units(_joined(sorted(claims, key=lambda claim: claim.start), prose), prose)
-    edges = sorted([*references, *((claim.start, claim.stop) for claim in claims)])
+    claims = sorted([*claims, *(Claim(*span) for span in references)], key=lambda c: c.start)
+    edges = [(claim.start, claim.stop) for claim in claims]
     ends = [found.end() for found in _SENTENCE_END.finditer(rest)]
     return [_in_context(claim, prose, edges, ends) for claim in claims]
 

@@ -10,6 +10,7 @@ from helioai_analysis.answers.evidence import Fact
 from helioai_analysis.answers.naming import OPPOSITES, words_of
 
 _SHORTEST_SUBJECT = 5
+_STATES = r"(?:[=:]|\b(?:is|was))\s*$"
 
 
 class Closeness(NamedTuple):
@@ -50,6 +51,9 @@ def named_by(claim: Claim, comparable: list[Fact], match: Fact | None) -> Fact |
         fit = closeness(claim, fact)
         if not fit.unopposed or (fact.unit and not stated):
             return False
+        # The ratio of a quantity is not that quantity.
+        if "ratio" in near - fact.words and not claim.unit and "ratio" in words_of(claim.before):
+            return False
         # One component is named by more than its vector's name.
         if fact.is_component and isinstance(fact.value, float) and not fact.traits & near:
             return False
@@ -64,6 +68,16 @@ def named_by(claim: Claim, comparable: list[Fact], match: Fact | None) -> Fact |
         return bool(match and not (match.words - fact.words) & (near | _far(claim)))
 
     return max(filter(is_named, comparable), key=lambda f: closeness(claim, f), default=None)
+
+
+def misnamed(reference: Claim, name: str, ledger: list[Fact]) -> str | None:
+    """The other ledger name that a sentence such as "X is {{name}}" has for its X."""
+    fits = [(closeness(reference, fact), fact.entry.name) for fact in ledger if fact.entry]
+    own = max((fit for fit, other in fits if other == name), default=None)
+    if own is None or (own.unopposed and own.score) or not re.search(_STATES, reference.before):
+        return None
+    best, other = max(fits)
+    return other if other != name and best.unopposed and best.whole and best.score > 1 else None
 
 
 def shares_a_subject(claim: Claim, other: Fact, named: Fact) -> bool:

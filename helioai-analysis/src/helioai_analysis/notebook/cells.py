@@ -26,7 +26,7 @@ _SHELF = "helioai_analysis.portable.shelf"
 _REGISTER = """
 
 _modules = EmbeddedModules()
-get_ipython().register_magic_function(_modules.add, "cell", "module")
+get_ipython().register_magic_function(_modules.add_all, "cell", "modules")
 get_ipython().run_line_magic("matplotlib", "inline")"""
 _START = f"""from {_SHELF} import Shelf, Workbench
 
@@ -114,8 +114,9 @@ class CellWriter:
         changed = {path: text for path, text in sources.items() if self._embedded.get(path) != text}
         for path, text in changed.items():
             self._imported.update(name.partition(".")[0] for name in imported_names(path, text))
-            # A cell magic needs a body.
-            self._code(f"%%module {path}\n{text if text.strip() else '#'}", hidden=True)
+        if changed:
+            modules = (f"# ======== {path} ========\n{text}" for path, text in changed.items())
+            self._code("\n".join(["%%modules", *modules]), hidden=True)
         self._embedded |= changed
         return bool(changed)
 

@@ -65,7 +65,7 @@ def recipe_source(name: str, digest: str, installed: str | None) -> str:
 
 
 def failures(steps: Sequence[Step]) -> str:
-    parts = ["## Attempts that failed", "They changed no variable, and nothing above uses them."]
+    parts = ["## Attempts that failed", "They changed no variable, and are not run here."]
     for step in steps:
         parts += [f"Step {step.number}: {escaped(step.error or '')}", fenced(step.code, "python")]
     return "\n\n".join(parts)

@@ -73,7 +73,8 @@ def verify_notebook(session: Session, path: Path, task: Task) -> Verification:
         )
     if not reproduced:
         verdict = (
-            "Results changed: the notebook does not give the ledger's values from the same data."
+            "Results changed: the notebook does not give the ledger's values from the same data. "
+            "Look for unseeded random numbers, the clock, or a file that a failed step wrote."
         )
     elif changed:
         effect = (

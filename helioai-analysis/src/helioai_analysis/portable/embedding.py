@@ -3,6 +3,7 @@
 import importlib.abc
 import importlib.machinery
 import linecache
+import re
 import sys
 import types
 
@@ -19,6 +20,12 @@ class EmbeddedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             package = path.removesuffix(".py").partition("/")[0]
             for name in [name for name in sys.modules if name.partition(".")[0] == package]:
                 del sys.modules[name]
+
+    def add_all(self, _: str, cell: str) -> None:
+        """Offer the modules of a notebook cell, each of which follows a line with its path."""
+        _, *parts = re.split(r"(?m)^# ======== (\S+\.py) ========$", cell)
+        for path, source in zip(parts[::2], parts[1::2], strict=True):
+            self.add(path, source.strip("\n") + "\n")
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         stem = name.replace(".", "/")

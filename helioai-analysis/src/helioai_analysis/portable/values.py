@@ -26,7 +26,10 @@ def ledger_lines(name: str, value: Any, units: str, uncertainty: Any) -> Iterato
     if isinstance(value, Series):
         value = value.to(units) if units and value.units else value
         value, units = value.values, units or value.units or ""
-    if hasattr(value, "columns") and hasattr(value, "items"):
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    # A pandas table, or a column whose rows have names.
+    if hasattr(value, "iloc") and (value.ndim > 1 or all(isinstance(k, str) for k in value.index)):
         value = dict(value.items())
     if isinstance(value, Mapping):
         for key, item in value.items():

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import ast
-import base64
-import io
 import json
 import linecache
+import re
 import traceback
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
-
 from helioai_analysis.portable.embedding import EmbeddedModules
 from helioai_analysis.portable.workbench import Notes, Workbench
+from helioai_analysis.sandbox.figures import Figures
 from helioai_series import InputError
 from helioai_series.storage import load_series
 
-MAX_FIGURES = 20
-FIGURE_DPI = 130
 _MAX_ERROR_CHARS = 2000
 
 
@@ -32,8 +27,7 @@ class Interpreter:
         self._modules = EmbeddedModules()
         self._library = ""
         self._sources_of: dict[str, list[str]] = {}
-        # Figures are collected when the step ends, so there is nothing to show or wait for.
-        plt.show = lambda *args, **kwargs: None
+        self._figures = Figures()
 
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
         """Run a step and report on it. After an `error`, the namespace is not to be used again."""
@@ -41,10 +35,10 @@ class Interpreter:
         notes = self._bench.notes = Notes()
         try:
             self._prepare(request)
+            self._figures.begin(rendering=not request["replay"])
             tree = ast.parse(request["code"], filename)
             self._execute(tree, request["code"], filename)
-            figures = [] if request["replay"] else list(_rendered_figures())
-            plt.close("all")
+            figures = self._figures.end()
         except BaseException as error:  # noqa: BLE001 - whatever the code raised is its result
             return {"error": _explain(error, filename), "role": _role(error)}
         datasets = self._trace_datasets(tree, [*notes.datasets, *notes.cards])
@@ -86,21 +80,6 @@ class Interpreter:
         return datasets
 
 
-def _rendered_figures() -> Iterator[dict[str, str]]:
-    numbers = plt.get_fignums()
-    if len(numbers) > MAX_FIGURES:
-        raise InputError(f"A step may leave {MAX_FIGURES} figures open, not {len(numbers)}.")
-    for figure in map(plt.figure, numbers):
-        files = {}
-        for kind in ("png", "pdf"):
-            buffer = io.BytesIO()
-            figure.savefig(buffer, format=kind, dpi=FIGURE_DPI)
-            files[kind] = base64.b64encode(buffer.getvalue()).decode()
-            # The layout is settled now; solving it again would double the cost.
-            figure.set_layout_engine("none")
-        yield files
-
-
 def _role(error: BaseException) -> str | None:
     return error.role if isinstance(error, InputError) else None
 
@@ -111,8 +90,14 @@ def _explain(error: BaseException, filename: str) -> str:
         return text
     if isinstance(error, MemoryError):
         text = "the step needs more memory than HELIOAI_SANDBOX_MEMORY_MB allows; use less data"
+    elif isinstance(error, PermissionError) and error.filename:
+        text += " (files go in the working folder; figures are kept without being saved)"
     elif isinstance(error, PermissionError):
-        text += " (the sandbox has no network and no files but its own; fetch data with tools)"
+        text += " (the sandbox has no network; fetch data with tools)"
+    elif "'Series'" in text:
+        text += " (a dataset's numbers are in .values and its times in .time)"
+    elif isinstance(error, TypeError) and re.search("datetime|DateTime", text):
+        text += " (compare .time with np.datetime64('...'), or use .between(start, stop))"
     own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == filename]
     where = f" [line {own[-1].lineno}: {(own[-1].line or '')[:200]}]" if own else ""
     return f"{type(error).__name__}: {text}{where}"

@@ -1,0 +1,62 @@
+"""Collects a step's figures: those shown, those saved to a file, and those left open."""
+
+from __future__ import annotations
+
+import base64
+import io
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
+
+from helioai_series import InputError
+
+MAX_FIGURES = 20
+FIGURE_DPI = 130
+
+
+class Figures:
+    """Takes over `plt.show` and `savefig` for this process."""
+
+    def __init__(self) -> None:
+        self._rendering = True
+        # By a figure's first axes, since a figure that is cleared and drawn again is a new one.
+        self._kept: dict[object, dict[str, str]] = {}
+        self._savefig = savefig = Figure.savefig
+
+        def save_and_keep(figure: Figure, *args: Any, **kwargs: Any) -> None:
+            savefig(figure, *args, **kwargs)
+            self._keep(figure)
+
+        Figure.savefig = save_and_keep  # type: ignore[assignment, method-assign]
+        plt.show = lambda *args, **kwargs: self._show()
+
+    def begin(self, rendering: bool) -> None:
+        self._rendering, self._kept = rendering, {}
+
+    def end(self) -> list[dict[str, str]]:
+        """Each figure as base64 PNG and PDF."""
+        self._show()
+        kept, self._kept = self._kept, {}
+        return list(kept.values())
+
+    def _show(self) -> None:
+        """As in a notebook, showing a figure ends it."""
+        for number in plt.get_fignums():
+            self._keep(plt.figure(number))
+        plt.close("all")
+
+    def _keep(self, figure: Figure) -> None:
+        if not self._rendering or not figure.axes:
+            return
+        if figure.axes[0] not in self._kept and len(self._kept) == MAX_FIGURES:
+            raise InputError(f"A step may draw {MAX_FIGURES} figures; use panels, or more steps.")
+        engine = figure.get_layout_engine()
+        files = self._kept[figure.axes[0]] = {}
+        for kind in ("png", "pdf"):
+            buffer = io.BytesIO()
+            self._savefig(figure, buffer, format=kind, dpi=FIGURE_DPI)
+            files[kind] = base64.b64encode(buffer.getvalue()).decode()
+            # The layout is settled now; solving it again would double the cost.
+            figure.set_layout_engine("none")
+        figure.set_layout_engine(engine)
