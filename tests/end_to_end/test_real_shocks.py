@@ -85,6 +85,7 @@ def test_a_question_with_no_key_and_its_notebook(online, plain_kernel, monkeypat
         'len(fetch_series("cda/WI_H0_MFI/BGSE", ' in c.source
         for c in nbformat.read(notebook, 4).cells
     )
+    assert "PI: A. Koval" in nbformat.read(notebook, 4).cells[-1].source
     cells = plain_kernel.run(notebook).cells
     assert repr(angle) in printed(cells)
     assert "WARNING" not in printed(cells)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from helioai import HelioAIError
 from helioai.errors import Cancelled, SessionError
@@ -15,7 +15,7 @@ from helioai_iface_cli.files import attach, name_in_question
 from helioai_iface_cli.listings import session_rows, show_history
 from helioai_iface_cli.output import print_table
 from helioai_iface_cli.views import JsonView
-from helioai_iface_cli.watching import EXIT_CODES, run_tool, run_turn
+from helioai_iface_cli.watching import EXIT_CODES, run_turn
 
 _SLASH_COMMANDS = {
     "/help": "show this",
@@ -26,9 +26,16 @@ _SLASH_COMMANDS = {
 }
 _MOST_CHOICES = 20
 
+RunCommand = Callable[[str, list[str]], None]
+
 
 def ask_all(
-    session: Session, question: str | None, provider: str | None, as_json: bool, files: list[str]
+    session: Session,
+    question: str | None,
+    provider: str | None,
+    as_json: bool,
+    files: list[str],
+    run_command: RunCommand,
 ) -> int:
     """Answer the question, or with none, each line that is typed or piped. Gives the exit code."""
     try:
@@ -48,7 +55,7 @@ def ask_all(
             break
         try:
             if line.startswith("/"):
-                session = _slash(session, line)
+                session = _slash(session, line, run_command)
             elif line:
                 worst = max(worst, _ask(session, line, provider, as_json, hint=False))
         except HelioAIError as error:
@@ -124,7 +131,7 @@ def _typed(runtime: Runtime) -> Iterator[str]:
             return
 
 
-def _slash(session: Session, command: str) -> Session:
+def _slash(session: Session, command: str, run_command: RunCommand) -> Session:
     match command:
         case "/help":
             print("Ask in plain words, such as: What is θBn of the shock in the sample?")
@@ -135,10 +142,9 @@ def _slash(session: Session, command: str) -> Session:
         case "/history":
             show_history(session.runtime, as_json=False)
         case "/export":
-            result = run_tool(session, "export_notebook", {})
-            if "error" in result:
-                raise HelioAIError(result["error"])
-            print(result["path"])
+            if not session.exists:
+                raise HelioAIError("There is nothing to export yet; ask a question first.")
+            run_command("export", [session.id])
         case _:
             close = difflib.get_close_matches(command, _SLASH_COMMANDS, n=1) or ["/help"]
             raise HelioAIError(f"There is no command {command}; try {close[0]}.")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
+from helioai import HelioAIError
 from helioai.commands import runtime_of
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else on stdout.")]
@@ -40,7 +42,17 @@ def ask(
     runtime = runtime_of(context)
     session = choose_session(runtime) if resume else runtime.session(session_id)
     text = " ".join(question) if question else None
-    raise typer.Exit(ask_all(session, text, provider, as_json, files or []))
+    raise typer.Exit(
+        ask_all(session, text, provider, as_json, files or [], partial(_run_command, context))
+    )
+
+
+def _run_command(context: typer.Context, name: str, arguments: list[str]) -> None:
+    """Run another plugin's command in this process."""
+    group: Any = context.find_root().command
+    if name not in group.commands:
+        raise HelioAIError(f"No installed plugin has the command `{name}`; see `helioai plugins`.")
+    group.commands[name].main(arguments, standalone_mode=False, obj=context.obj)
 
 
 history = typer.Typer(help="List sessions, or delete one.")

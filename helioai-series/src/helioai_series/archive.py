@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import datetime as dt
 import importlib
+import re
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ def fetch_series(param_id: str, start: object, stop: object) -> Series:
         iso(first),
         iso(last),
         version=text_of(variable.meta, "DATA_VERSION", "Data_version"),
-        credit={key: text for key, names in CREDIT.items() if (text := text_of(dataset, *names))},
+        credit=_credit(dataset),
     )
     return _as_series(variable, inside, node, origin)
 
@@ -119,6 +120,13 @@ def _component(param_id: str, node: Any, start: np.datetime64, stop: np.datetime
         axes=(),
         origin=dataclasses.replace(whole.origin, param_id=param_id),
     )
+
+
+def _credit(dataset: Any) -> dict[str, str]:
+    # CDAWeb ends a dataset's description with " - Name (Institute)".
+    named = re.search(r" - ([^()]{3,80} \(.*\))$", text_of(dataset, "description"))
+    stated = {key: text for key, names in CREDIT.items() if (text := text_of(dataset, *names))}
+    return ({"pi": named[1].rpartition(" - ")[2]} if named else {}) | stated
 
 
 def check_coverage(
