@@ -128,7 +128,11 @@ def test_hints_for_a_list_are_given_once(ask, tmp_path):
             "HELCATS_ICMECAT_v20.csv",
             778,
             "icmecat_id == ICME_Wind_NASA_20150409_01",
-            {"start": "2015-04-09T23:02:00Z", "stop": "2015-04-11T09:36:00Z", "icme_bmax": 20.8},
+            {
+                "mo_start_time": "2015-04-09T23:02:00Z",
+                "stop": "2015-04-11T09:36:00Z",
+                "icme_bmax": 20.8,
+            },
         ),
         (
             "Dst_Li2020.xml",

@@ -26,6 +26,13 @@ def one(pattern):
     return next(DATA.rglob(pattern))
 
 
+def utc(epochs):
+    """EPOCH counts milliseconds from the year 0; cdflib is slow to convert many."""
+    if epochs.dtype.kind != "f":
+        return cdflib.cdfepoch.to_datetime(epochs)
+    return (np.datetime64("0000-01-01", "ms") + epochs.astype("timedelta64[ms]")).astype("M8[ns]")
+
+
 def assert_same(series, time, values, tolerance_ns=0):
     """Where a time is repeated, any of its rows will do."""
     time, values = np.asarray(time, "datetime64[ns]"), np.asarray(values, float)
@@ -47,7 +54,7 @@ def test_cdf_against_cdflib(path):
         about = cdf.varattsget(name)
         clock = about.get("DEPEND_0") or about.get("DEPEND0") or "Epoch"
         if clock not in clocks:
-            clocks[clock] = cdflib.cdfepoch.to_datetime(np.ravel(cdf.varget(clock)))
+            clocks[clock] = utc(np.ravel(cdf.varget(clock)))
         raw = cdf.varget(name)
         with np.errstate(invalid="ignore"):
             values = np.where((raw == about.get("FILLVAL")) | (np.abs(raw) > 9e29), np.nan, raw)
@@ -171,10 +178,10 @@ def test_text_against_pandas(pattern, name, columns, units):
     path = one(pattern)
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     rows = b"\n".join(re.findall(rb"^\d{4}-\d\d-[^$\r\n]*", content, re.M))
-    table = pd.read_csv(io.BytesIO(rows), header=None, float_precision="round_trip")
+    table = pd.read_csv(io.BytesIO(rows), header=None, dtype=str)
     time = pd.to_datetime(table[0], format="ISO8601", utc=True).dt.tz_localize(None)
     series = read(path)[0][name]
-    assert_same(series, time, table[columns].replace([99999.9, -1e31, -1e30], np.nan))
+    assert_same(series, time, table[columns].map(float).replace([99999.9, -1e31, -1e30], np.nan))
     assert series.units == units
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from helioai.runtime import Runtime
+from helioai.tasks import Task
 from helioai_series.storage import load_series
 from tests.support.archive import speasy_environment
 from tests.support.shared import DATA, needs_shared
@@ -130,3 +131,15 @@ def test_speasys_own_file_archive(archive, tmp_path, monkeypatch):
         expected = cdflib.CDF(master).varget("BGSM")
         np.testing.assert_array_equal(stored(session, field).values, expected)
         assert session.datasets()[field["key"]].refetch is None
+
+
+def test_speasys_other_providers(archive, monkeypatch):
+    monkeypatch.setenv("SPEASY_CORE_DISABLED_PROVIDERS", "cda,amda,ssc,archive")
+    archive.version = b"0.14.0"
+    expected = {"csa": ("nT", "GSE"), "cdpp3dview": ("km", "J2000"), "uiowaephtool": ("Rs", "KSM")}
+    with Runtime() as runtime:
+        for provider, labels in expected.items():
+            (product,) = runtime.sources[provider].products(Task())
+            result = fetch(runtime.session(), product.id, "2020-06-01", "2020-06-04")
+            assert (result.get("units"), result.get("frame")) == labels, result
+            assert result["shape"] == [72, 3]

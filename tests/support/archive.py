@@ -44,8 +44,23 @@ FILES = {
 }
 # AMDA's copies of CDAWeb variables.
 AMDA_TWINS = {"imf": "AC_H0_MFI/BGSEc"}
+# The shared catalogue has nothing of these archives, so each gets one made-up product.
+SYNTHETIC = {
+    "csa": (
+        "D/B_vec_xyz_gse",
+        {"UNITS": "nT", "COORDINATE_SYSTEM": "GSE>Geocentric Solar Ecliptic"},
+    ),
+    "cdpp3dview": ("GEOTAIL", {"UNITS": "km"}),
+    "uiowaephtool": ("Saturn_Cassini_KSM", {"UNITS": "Rs", "COORDINATE_SYSTEM": "KSM"}),
+}
 AMDA_LISTS = {"sharedcatalog_0": "CatalogIndex", "sharedtimeTable_0": "TimetableIndex"}
-HOSTS = ("https://cdaweb.gsfc.nasa.gov", "https://sscweb.gsfc.nasa.gov", "https://csa.esac.esa.int")
+HOSTS = (
+    "https://cdaweb.gsfc.nasa.gov",
+    "https://sscweb.gsfc.nasa.gov",
+    "https://csa.esac.esa.int",
+    "https://3dview.irap.omp.eu",
+    "https://planet.physics.uiowa.edu",
+)
 
 
 def speasy_environment(url, folder, disabled="csa,archive,cdpp3dview,uiowaephtool"):
@@ -69,6 +84,7 @@ class Archive(LoopbackServer):
         self.answering = threading.Event()
         self.answering.set()
         self.requests = []
+        self.version = b"0.13.5"
         super().__init__(_Handler)
 
     def environment(self, folder):
@@ -82,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         query = dict(parse_qsl(address.query))
         self.server.requests.append((address.path, query))
         if address.path == "/get_version":
-            self._send(200, b"0.13.5")
+            self._send(200, self.server.version)
         elif address.path == "/get_inventory":
             wanted = query.get("format") == "python_dict"
             self._send(200, _inventory(query["provider"]) if wanted else b"")
@@ -97,6 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200 if uid in AMDA_LISTS else 404, f"{self.server.url}/{uid}.xml".encode())
         elif address.path[1:-4] in AMDA_LISTS:
             self._send(200, _votable(address.path[1:-4]))
+        elif address.path == "/webresources/get_frames":
+            self._send(200, json.dumps({"frames": [{"name": "J2000"}]}).encode())
         elif address.path == "/icmecat.csv":
             self._send(200, (DATA / "events/HELCATS_ICMECAT_v20.csv").read_bytes())
         else:
@@ -115,6 +133,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 @cache
 def _inventory(provider):
+    if provider in SYNTHETIC:
+        return pickle.dumps(_small_inventory(provider))
     tree = json.loads(gzip.decompress((CATALOGUE / f"{provider}.json.gz").read_bytes()))
     for uid, kind in AMDA_LISTS.items() if provider == "amda" else ():
         tree[uid] = {
@@ -126,6 +146,26 @@ def _inventory(provider):
             "description": "Geomagnetic storms",
         }
     return pickle.dumps(tree | {"build_date": "2026-03-01T00:00:00+00:00"})
+
+
+def _small_inventory(provider):
+    def node(kind, uid, **more):
+        dates = {"start_date": "2020-01-01T00:00:00", "stop_date": "2021-01-01T00:00:00"}
+        names = {"__spz_name__": uid, "__spz_uid__": uid, "__spz_provider__": provider}
+        return {"__spz_type__": kind, **names, **dates, **more}
+
+    product = node("ParameterIndex", SYNTHETIC[provider][0], dataset="D")
+    dataset = node("DatasetIndex", "D", date_last_update="2021-01-01T00:00:00", product=product)
+    return node("SpeasyIndex", provider, build_date="2026-03-01T00:00:00+00:00", dataset=dataset)
+
+
+def _synthetic(provider, start, stop):
+    time = np.arange(start, stop, np.timedelta64(1, "h")).astype("datetime64[ns]")
+    return {
+        "axes": [_array("time", time, {}, True) | {"type": "VariableTimeAxis"}],
+        "values": _array("xyz", np.tile([1.0, 2, 3], (len(time), 1)), SYNTHETIC[provider][1], True),
+        "columns": ["X", "Y", "Z"],
+    }
 
 
 def _votable(uid):
@@ -154,6 +194,8 @@ def _data(query):
     provider, _, uid = query["path"].partition("/")
     uid = {"cdaweb": uid, "amda": AMDA_TWINS.get(uid, "")}.get(provider, "")
     start, stop = (np.datetime64(query[key][:-6]) for key in ("start_time", "stop_time"))
+    if provider in SYNTHETIC:
+        return _synthetic(provider, start, stop)
     if query["path"] == "sscweb/moon" and query["coordinate_system"] == "gse":
         return _orbit(start, stop)
     dataset, _, name = uid.partition("/")

@@ -105,6 +105,8 @@ def is_votable(path: Path) -> bool:
 def read_contents(path: Path, hints: Hints, limit: int, source: Path) -> Contents:
     """`path` is the unpacked form of `source`. The binary formats' libraries load on use."""
     head, text = head_of(path), text_head(path)
+    if not head:
+        raise Unreadable("it is empty")
     if head.startswith(_CDF):
         from helioai_data.files.cdf import read_cdf
 
