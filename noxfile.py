@@ -61,7 +61,7 @@ def semantic(session: nox.Session) -> None:
     # pip finds the CPU build of torch, where uv would download gigabytes of CUDA.
     session.install("torch==2.13.0")
     packages = ("core", "series", "data", "index", "index-chroma")
-    for_tests = ("pytest", "cdflib", "nbclient")
+    for_tests = ("pytest", "pytest-xdist", "cdflib", "nbclient")
     session.install(*for_tests, *(f"--editable=helioai-{name}" for name in packages))
     session.run("pytest", "tests/index_chroma", *session.posargs)
 

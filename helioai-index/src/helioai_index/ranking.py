@@ -21,6 +21,8 @@ NEIGHBOURS = 50
 # Penalties are shares of this much weight, so that a long query does not magnify them.
 _TYPICAL_WEIGHT = 5.0
 _OTHER_SPECIES = 0.15
+_WELL_COVERED = 2.0
+_DOUBT_GAIN = 4.0
 _TERSE_WORDS = 7
 _REPEAT_PENALTY = 0.012
 _UNASKED_FRAME = {"GSE": 0.0, "RTN": 0.004, "MSO": 0.004, "GSM": 0.008}
@@ -82,6 +84,9 @@ def rank(
         rows = _candidates(coverage, catalogue, filters)
         rows += _neighbours(query, catalogue, indexes, in_scope[place], rows, filters)
         similar = _similarities(query, rows, catalogue, indexes)
+        # Where few words match, meaning is all there is to go on.
+        doubt = 1 - min(max(coverage.values(), default=0.0) / _WELL_COVERED, 1.0)
+        similar = [similarity * (1 + _DOUBT_GAIN * doubt) for similarity in similar]
         for row, similarity in zip(rows, similar, strict=True):
             score = coverage.get(row.number, 0.0) / _TYPICAL_WEIGHT - _penalty(query, row)
             ranked.append(Ranked(score + similarity, row, catalogue))
