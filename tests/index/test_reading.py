@@ -77,7 +77,22 @@ def test_dates(text, days):
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("3-second", 3), ("one minute", 60), ("hourly", 3600), ("8 Hz", 0.125), ("1/(cm2 s)", None)],
+    [
+        ("3-second", 3),
+        ("one minute", 60),
+        ("hourly", 3600),
+        ("8 Hz", 0.125),
+        ("1/(cm2 s)", None),
+        ("16 S/s", 1 / 16),
+    ],
 )
 def test_cadences(text, seconds):
     assert sole_cadence(text, rates=True) == seconds
+
+
+@pytest.mark.parametrize(
+    ("ion", "species"), [("C4+", "carbon"), ("Fe10+", "iron"), ("H+", "proton")]
+)
+def test_a_minor_ions_density_is_not_the_plasmas(ion, species):
+    product = Product("cda/X/n", "n", f"Density {ion}", dataset_description="Solar wind ions")
+    assert facets_of(product).species == species

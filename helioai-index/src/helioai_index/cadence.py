@@ -13,9 +13,9 @@ _ADVERBS = {"hourly": 3600.0, "daily": 86400.0, "yearly": 31_557_600.0, "annual"
 _PERIOD = re.compile(
     rf"(?<![a-z\d.^/])(?<![a-z^]-)(?P<number>\d+/\d+|\d*\.?\d+|{'|'.join(_NUMBERS)})[- _]?"
     r"(?P<unit>ms|msec|milliseconds?|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|hourly|days?"
-    r"|yrs?|years?)(?![a-z\d+^]|-\d)"
+    r"|yrs?|years?)(?![a-z\d+^]|-\d|/s\b)"
     r"|(?<![a-z\d.-])(?P<rate>\d*\.?\d+)[- ]?"
-    r"(?:hz|(?:samples?|vectors?|sa)(?:/| per )s(?:ec\w*)?)\b"
+    r"(?:hz|(?:samples?|vectors?|sa?)(?:/| per )s(?:ec\w*)?)\b"
     rf"|\b(?P<adverb>{'|'.join(_ADVERBS)})\b"
     r"|\b(?:every|per|each) (?P<each>minute|hour|day)\b",
     re.IGNORECASE,

@@ -35,6 +35,16 @@ _NOT_THE_THING = re.compile(
     r"divergence|derivative|difference|residual|correction|threshold|background|spin.?tone|"
     r"anisotropy|baseline|range)\b"
 )
+# An element written as its charged symbol, such as C4+, is not the ions at large.
+_ELEMENTS = {
+    "C": "carbon",
+    "N": "nitrogen",
+    "O": "oxygen",
+    "Ne": "neon",
+    "S": "sulfur",
+    "Fe": "iron",
+}
+_MINOR_ION = re.compile(rf"\b({'|'.join(_ELEMENTS)})\d*\+")
 _AXIS = re.compile(
     r"(?:^|[ ])(?:[bvepr]|vp|pos|vel)?([xyz])(?:gs[em])?(?:$|[ ])"
     r"|(?:^|[ ])(?:[bv]|vp) ?([rtn])(?:$|[ ])"
@@ -78,6 +88,8 @@ def facets_of(product: Product, parent: Product | None = None) -> Facets:
     setting = plain(" ".join((*whole.folders[1:], whole.dataset_name, dataset_summary(whole))))
     quantity, variant = _nature(name, description, whole.units)
     species = _sole(find_species, description, name)
+    if species in ("", "ion") and (charged := _MINOR_ION.search(description)):
+        species = _ELEMENTS.get(charged[1], species)
     if product.kind == "trajectory":
         quantity, variant = "position", ""
     elif product.kind == "catalog":

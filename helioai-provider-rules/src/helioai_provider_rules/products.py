@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import datetime as dt
+import re
 from dataclasses import dataclass, field
 
 from helioai import ProviderError
@@ -22,6 +23,8 @@ _GOOD_COVERAGE_PCT = 50
 _SHORT_MISSION_DAYS = 2
 _IONS = ("proton", "ion", None)
 _PLASMA = ("velocity", "density", "temperature", "thermal_speed")
+# A search coil measures a field's waves and not the field.
+_FLUCTUATIONS_ONLY = re.compile(r"\bAC\b|\bSCM\b|\bSTAFF\b|(?i:search.?coil)")
 _USUAL_FRAMES = ("GSE", "GSM", "RTN")
 _GEOCENTRIC = {"GSE", "GSM", "SM", "GEI", "GEO"}
 
@@ -148,6 +151,7 @@ def _fits(hit: JsonObject, need: Need) -> bool:
     same_species = hit.get("species") in (_IONS if need.species in _IONS else [need.species])
     return (
         hit.get("quantity") == need.quantity
+        and not _FLUCTUATIONS_ONLY.search(f"{hit.get('instrument')} {hit.get('description')}")
         and (same_species or need.species is None)
         and need.frame in (None, hit.get("frame"))
         and (
@@ -162,6 +166,8 @@ def _fits(hit: JsonObject, need: Need) -> bool:
 
 def _candidates(hits: list[JsonObject], need: Need, when: When | None) -> list[Candidate]:
     span_s = (when.stop - when.start).total_seconds() if when else float("inf")
+    # A re-plotted copy has data only if its original has.
+    hits = [hit for hit in hits if hit.get("variant") != "replot"] or hits
     hits = sorted(hits, key=lambda hit: hit.get("cadence_s", 0) * _LEAST_SAMPLES > span_s)
     if need.shape == "vector":
         hits = sorted(hits, key=_vector_rank)

@@ -64,7 +64,9 @@ def _check() -> str:
 def superposed_epoch(
     data: Annotated[Series, Input("any", description="A scalar; a vector gives its magnitude")],
     *,
-    epochs: Annotated[list[Time] | None, Param("Time zero of each event")] = None,
+    epochs: Annotated[
+        list[Time] | None, Param("Time zero of each event; default the data's own")
+    ] = None,
     phases: Annotated[
         list[list[Time]] | None,
         Param("For normalised time: each event's [start, stop] or [start, peak, stop]"),
@@ -84,6 +86,7 @@ def superposed_epoch(
     series = scalar_or_vector(data, component)
     if series.values.ndim == 2:
         series = series.replace(values=size_of(series.values), name=f"|{series.name or 'vector'}|")
+    epochs = epochs or (None if phases else data.epochs)
     if epochs and not phases:
         step_h = step_h or _default_step_h(series, before_h + after_h)
         lags, edges = _absolute(epochs, before_h, after_h, step_h)
