@@ -41,7 +41,7 @@ def tests(session: nox.Session) -> None:
 def build(session: nox.Session) -> None:
     """Build each package into dist/, and answer a question with the wheels alone."""
     shutil.rmtree(ROOT / "dist", ignore_errors=True)
-    wheels = []
+    wheels: list[Path] = []
     for package in PACKAGES:
         session.run("uv", "build", "--quiet", "--package", package["folder"])
         if package["extra"] == "default":
