@@ -99,6 +99,16 @@ def test_models_take_bz_in_gsm_and_ignore_a_spike():
     assert (result["bow_shock_standoff"], result["closest"]) == approx((expected, expected))
 
 
+def test_a_spike_in_a_restless_wind_is_not_the_closest_approach():
+    wind = 5 * np.exp(0.3 * np.random.default_rng(0).standard_normal(200))
+    wind[90] = 60
+    result = magnetopause(Bz_nT=-2, N=synthetic(range(200), wind, "cm^-3"), speed_km_s=400)
+    assert (
+        result["closest"]
+        > magnetopause(Bz_nT=-2, n_cm3=10, speed_km_s=400)["magnetopause_standoff"]
+    )
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -43,7 +43,10 @@ class Param:
     margin_s: float = 1800.0
     """For a `Time`: how much data is needed on either side of it."""
     found_by: str | None = None
-    """For a `Time`: `recipe.output` that lists candidates when only the day is known."""
+    """For a `Time`: `recipe.output` that lists candidates when only the day is known.
+
+    A day given for such a parameter arrives as a `datetime64[D]`, and not as its midnight.
+    """
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import math
+import re
 import types
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _KINDS = {
     list[Interval]: "intervals",
     list[float]: "numbers",
 }
+_DAY = re.compile(r"\d{4}[-/](?:\d\d?[-/]\d\d?|\d{3})")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,13 @@ class Recipe:
             ) from None
         data, notes = admit({r: given[r] for r in self.inputs if r in given}, self.inputs)
         params = {n: _coerced(n, given[n], self.params[n][0]) for n in self.params if n in given}
+        for name, value in given.items():
+            if (
+                name in params
+                and self.params[name][1].found_by
+                and _DAY.fullmatch(str(value).strip())
+            ):
+                params[name] = params[name].astype("datetime64[D]")
         result = self.function(**{r: data[r] for r in data.keys() - undeclared}, **params)
         if not isinstance(result, Result):
             raise TypeError(f"The recipe {self.name} must return a Result.")

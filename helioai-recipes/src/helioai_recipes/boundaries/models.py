@@ -5,18 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from helioai_recipes.common import figures, physics
 from helioai_recipes.common.checks import compare
 from helioai_recipes.common.supplied import Supplied, supplied, typical
 from helioai_series import Input, InputError, Output, Param, Result, Series, Value, plots, recipe
-from helioai_series.quality import find_spikes
 from helioai_series.rounding import written
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # The standard deviation of the crossings about the model of Shue et al. (1998), in Earth radii.
+_SUSTAINED_SAMPLES = 5
 _SHUE_SCATTER = 1.23
 _FITTED_BZ, _FITTED_PRESSURE = (-18.0, 15.0), (0.5, 8.5)
 _CHAO_ECCENTRICITY = 1.029
@@ -54,7 +55,7 @@ def _check_bow_shock() -> str:
         ),
         "flaring": Output("", "The exponent α"),
         "dynamic_pressure": Output("nPa", "Of the solar wind"),
-        "closest": Output("Re", "Of a series, the least subsolar distance, without spikes"),
+        "closest": Output("Re", "Of a series, the least median of five subsolar distances"),
         "closest_time": Output("", "When that was, without any delay for propagation"),
     },
     check=_check_magnetopause,
@@ -119,7 +120,7 @@ def magnetopause_shue1998(
         "farris_russell_standoff": Output("Re", "The same by a second model"),
         "flaring": Output("", "The exponent α"),
         "magnetosonic_mach": Output("", "Of the solar wind"),
-        "closest": Output("Re", "Of a series, the least subsolar distance, without spikes"),
+        "closest": Output("Re", "Of a series, the least median of five subsolar distances"),
         "closest_time": Output("", "When that was, without any delay for propagation"),
     },
     check=_check_bow_shock,
@@ -231,10 +232,13 @@ def _closest(history: Series | None, error: float) -> dict[str, Value]:
     if history is None:
         return {}
     valid = history.rows(history.complete)
-    valid = valid.rows(~find_spikes(valid))
-    row = np.argmin(valid.values)
+    # A spike in the wind is much smaller in the distance, too small to be told from the scatter.
+    width = min(_SUSTAINED_SAMPLES, len(valid))
+    sustained = np.median(sliding_window_view(valid.values, width), axis=1)
+    least = int(np.argmin(sustained))
+    row = least + np.argmin(np.abs(valid.values[least : least + width] - sustained[least]))
     return {
-        "closest": Value(float(valid.values[row]), error),
+        "closest": Value(float(sustained[least]), error),
         "closest_time": Value(valid.time[row]),
     }
 

@@ -184,6 +184,8 @@ def _particle(name: str, mass_amu: float | None) -> tuple[float, float, str]:
     mass, charge = _PARTICLES[name]
     if mass_amu is None:
         return mass, charge * CHARGE, f"{name}s" if name.isalpha() else name
+    if name != "proton" and not 0.9 < mass_amu * AMU_KG / mass < 1.1:
+        raise InputError(f"mass_amu is not that of the particle {name}; give one of the two.")
     if mass_amu <= 0:
         raise InputError("mass_amu must be positive.")
     return mass_amu * AMU_KG, charge * CHARGE, f"a mass of {mass_amu:g} u and a charge of {charge}"

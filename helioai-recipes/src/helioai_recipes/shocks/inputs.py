@@ -24,7 +24,9 @@ TEMPERATURE = Input(
 Field = Annotated[Series, FIELD]
 ShockTime = Annotated[
     Time | None,
-    Param("When the shock passed; sets the default windows", found_by="find_shocks.shock_times"),
+    Param(
+        "When the shock passed, or its day; sets the windows", found_by="find_shocks.shock_times"
+    ),
 ]
 Upstream = Annotated[Interval | None, Param("Upstream window, [start, stop]")]
 Downstream = Annotated[Interval | None, Param("Downstream window, [start, stop]")]

@@ -10,6 +10,7 @@ from helioai_recipes.common.checks import EPOCH, compare
 from helioai_recipes.common.physics import ELECTRON_TEMPERATURE_K
 from helioai_recipes.shocks import formulas, inputs
 from helioai_recipes.shocks.analysis import OUTPUTS, Analysis, analyse, by_method, doubts
+from helioai_recipes.shocks.by_day import on_its_day
 from helioai_recipes.shocks.crossing import cross
 from helioai_recipes.shocks.figure import crossing_figure
 from helioai_recipes.shocks.synthetic import known_shock
@@ -85,11 +86,13 @@ def rankine_hugoniot(
     """
     if electron_temperature < 0:
         raise InputError("electron_temperature cannot be negative.")
-    crossing = cross({"B": B, "V": V, "N": N, "T": T}, shock_time, upstream, downstream, ("T",))
+    given = {"B": B, "V": V, "N": N, "T": T}
+    shock_time, found = on_its_day(shock_time, given)
+    crossing = cross(given, shock_time, upstream, downstream, ("T",))
     analysis = analyse(crossing, method)
     values = analysis.estimate(formulas.parameters)
     angles = by_method(analysis)
-    warnings = [*analysis.warnings, *doubts(analysis, values, angles)]
+    warnings = [*found, *analysis.warnings, *doubts(analysis, values, angles)]
     sentence = analysis.sentence()
     if "shock_speed" in values:
         values |= _jump_conditions(analysis, electron_temperature, warnings)

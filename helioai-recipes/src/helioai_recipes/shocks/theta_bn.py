@@ -8,6 +8,7 @@ from typing import Annotated
 from helioai_recipes.common.checks import EPOCH, compare
 from helioai_recipes.shocks import formulas, inputs
 from helioai_recipes.shocks.analysis import OUTPUTS, analyse, by_method, doubts, window_range
+from helioai_recipes.shocks.by_day import on_its_day
 from helioai_recipes.shocks.crossing import cross
 from helioai_recipes.shocks.figure import crossing_figure
 from helioai_recipes.shocks.synthetic import known_shock
@@ -76,11 +77,12 @@ def theta_bn(
     Refuses a time with no compression, and states that leave the normal undefined.
     """
     given = {"B": B, "V": V, "N": N, "T": T}
+    shock_time, found = on_its_day(shock_time, given)
     crossing = cross(given, shock_time, upstream, downstream, dispensable=("N", "T"))
     analysis = analyse(crossing, method)
     values = analysis.estimate(formulas.parameters)
     angles = by_method(analysis)
-    warnings = [*analysis.warnings, *doubts(analysis, values, angles)]
+    warnings = [*found, *analysis.warnings, *doubts(analysis, values, angles)]
     values |= {
         "shock_type": Value(analysis.kind),
         "theta_bn_by_method": Value(

@@ -97,7 +97,8 @@ def superposed_epoch(
     else:
         raise InputError("Give either epochs, a list of times, or phases, a list of their lists.")
     events = np.array([_averaged(series, row, fill_in=bool(phases)) for row in edges])
-    events = events[np.isfinite(events).any(axis=1)]
+    has_data = np.isfinite(events).any(axis=1)
+    events, edges = events[has_data], edges[has_data]
     if len(events) < _FEWEST_EVENTS:
         raise InputError(
             f"Only {len(events)} event(s) have data, and at least {_FEWEST_EVENTS} are needed.",
