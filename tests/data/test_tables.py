@@ -221,3 +221,21 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, content, fault):
 def test_the_size_limit_holds_for_what_is_unpacked_too(tmp_path, pack):
     with pytest.raises(FetchError, match="HELIOAI_MAX_DATA_GB"):
         read(written(tmp_path, pack(CLEAN.encode() * 100)), limit=5000)
+
+
+@pytest.mark.parametrize(
+    ("content", "hint"),
+    [
+        ("Zeit;T (K)\n13.02.2022 00:00;95.000\n13.02.2022 01:00;102.500\n", "decimal"),
+        ("# all times are local (CET)\n" + CLEAN, "utc_offset"),
+    ],
+)
+def test_doubt_that_only_the_rest_of_the_file_raises(tmp_path, content, hint):
+    with pytest.raises(FetchError, match=hint):
+        read(written(tmp_path, content))
+
+
+def test_a_hint_that_is_not_used_is_reported(tmp_path):
+    found, notes = read(written(tmp_path, CLEAN), units="pT")
+    assert {series.units for series in found.values()} == {"nT", "cm^-3"}
+    assert any("hint units was not used" in note for note in notes)

@@ -36,7 +36,7 @@ def test_the_first_search_builds_the_index_once_with_progress(runtime, served):
 
 
 def test_searches_at_once_share_one_build(runtime, served):
-    assert set(runtime.sources) == {"cda", "amda", "sample"}
+    assert set(runtime.sources) == {"cda", "amda", "helio4cast", "sample"}
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(lambda _: ids(runtime, "SYM-H"), range(3)))
     assert found == [["cda/OMNI_HRO_1MIN/SYM_H"]] * 3

@@ -12,6 +12,7 @@ pytestmark = needs_shared
 def test_the_real_catalogue(runtime):
     result = helioai_index(runtime, *(f"--inventory={path}" for path in benchmark.INVENTORIES))
     assert "82,893 products" in result.stdout
+    assert search(runtime, "ICME catalogue")["hits"][0]["id"] == "helio4cast/icmecat"
     check_recall(runtime)
     check_what_recipes_are_offered(runtime)
     check_that_each_name_selects_its_mission(runtime)

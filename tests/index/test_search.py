@@ -116,7 +116,7 @@ def test_notes_say_what_the_user_must_know(indexed, query, has_hits, note):
     [
         ({"query": " "}, "Give `query`"),
         ({"top_k": 51}, "from 1 to 50"),
-        ({"provider": "nasa"}, "use one of amda, cda, sample"),
+        ({"provider": "nasa"}, "use one of amda, cda, helio4cast, sample"),
         ({"start": "yesterday"}, "Cannot read 'yesterday'"),
         ({"start": "2015-02", "stop": "2015-01"}, "swap them"),
         ({"region": "Narnia"}, "no region called"),

@@ -32,6 +32,7 @@ def helioai_tools() -> list[Tool]:
 def helioai_sources(runtime: Runtime) -> list[Source]:
     from helioai.settings import variables
     from helioai_data.folder import FolderSource
+    from helioai_data.icmecat import IcmecatSource
     from helioai_data.settings import DataSettings
     from helioai_data.sources import ALIASES, ARCHIVE_TITLES, HapiSource, SampleSource, SpeasySource
 
@@ -45,7 +46,7 @@ def helioai_sources(runtime: Runtime) -> list[Source]:
         sources.append(HapiSource(settings.hapi_servers, runtime))
     if settings.files_dir:
         sources.append(FolderSource(settings.files_dir, runtime))
-    return [*sources, SampleSource()]
+    return [*sources, IcmecatSource(), SampleSource()]
 
 
 @hookimpl

@@ -112,7 +112,7 @@ class Library:
             stored = self.store.current()
         except (StorageError, ToolError) as error:
             no_archives = not any(source.remote for source in self._runtime.sources.values())
-            has_real = any(not product.synthetic for product in local.products())
+            has_real = any(not p.synthetic and p.kind != "catalog" for p in local.products())
             unreadable = isinstance(error, StorageError)
             if names_local if unreadable else (no_archives and has_real):
                 return [local]

@@ -22,17 +22,13 @@ from helioai_data.catalogs.readers import MAX_CATALOG_BYTES, read_catalog
 from helioai_data.downloads import Downloads
 from helioai_data.folder import FolderSource
 from helioai_data.hints import Hints
+from helioai_data.icmecat import ICMECAT
 from helioai_data.own_files import Imported, permitted_files
 from helioai_data.sample_products import TRAIN_CATALOG, TRAIN_DESCRIPTION, TRAIN_SHOCKS
 from helioai_data.settings import DataSettings
 from helioai_series.archive import FetchError, unreachable
 from helioai_series.votable import write_votable
 
-ICMECAT = "helio4cast/icmecat"
-_ICMECAT_DESCRIPTION = (
-    "HELIO4CAST ICMECAT: interplanetary coronal mass ejections seen in situ. "
-    "Möstl et al. (2017, 2020), doi:10.6084/m9.figshare.6356420"
-)
 _DOWNLOADED = "cache/catalogs-1"
 # Only the host writes there, never generated code.
 _SURVEY_TABLES = "surveys"
@@ -63,7 +59,6 @@ class Shelf:
                 found += [
                     _line(p.id, p.name, p.description) for p in products if p.kind == "catalog"
                 ]
-        found.append(_line(ICMECAT, "ICMECAT", _ICMECAT_DESCRIPTION))
         found.append(_line(TRAIN_CATALOG, "Sample shocks", TRAIN_DESCRIPTION))
         if "amda" in self._runtime.sources:
             try:

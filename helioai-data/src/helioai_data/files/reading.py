@@ -154,6 +154,14 @@ def _complete(contents: Contents, hints: Hints) -> None:
     if unnamed and (isinstance(hints.frame, str) or isinstance(hints.units, str)):
         vectors = [stacked("vector", columns, None)]
     contents.variables = [_stated(one, hints, contents.notes) for one in vectors] + columns
+    for label, spelled in (("units", canonical), ("frame", canonical_frame)):
+        if isinstance(hint := getattr(hints, label), str):
+            own = {getattr(one, label) for one in contents.variables}
+            if contents.variables and (spelled(hint) or "") not in own:
+                contents.notes.append(
+                    f"The hint {label} was not used, as the file states its own; to override "
+                    "that, name the variables."
+                )
     for hint in (hints.units, hints.frame):
         for name in hint if isinstance(hint, dict) else ():
             if contents.variables and not any(_is_called(one, name) for one in contents.variables):

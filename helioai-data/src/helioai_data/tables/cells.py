@@ -60,6 +60,7 @@ def unflagged(cell: str) -> tuple[str, str]:
 
 def decimal_mark(cells: Iterable[str], separator: object) -> Decimal:
     """Refuses a table in which 1,234 could be either number."""
+    cells = list(cells)
     doubtful, point = "", False
     for cell in (cell.strip() for cell in cells if kind_of(cell) == "number"):
         if "," in cell and "." in cell:
@@ -70,6 +71,14 @@ def decimal_mark(cells: Iterable[str], separator: object) -> Decimal:
             doubtful = cell
         elif "," in cell or ("." in cell and not re.fullmatch(r"\D?[1-9]\d{0,2}(\.\d{3})+", cell)):
             point = True
+    grouped = next((cell for cell in cells if "." in cell and kind_of(cell) == "number"), "")
+    # Where dates have dots and cells are between semicolons, dots also group thousands.
+    dotted_dates = any((date := year_last(cell)) and date[3] == "." for cell in cells[:50])
+    if grouped and dotted_dates and separator == ";" and not (doubtful or point):
+        raise needs_hint(
+            f'the dot in {grouped} could mark decimals or thousands; give the hint decimal as "," '
+            'or "."'
+        )
     if not doubtful or point:
         return "."
     if separator == ";":

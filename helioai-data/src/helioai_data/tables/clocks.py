@@ -30,6 +30,8 @@ _ROLES = {
     "millisecond": "milliseconds?|msec|ms",
 }
 _TIME_NAME = re.compile(r"time|epoch|date|^utc?$|^t$|unix|posix|mjd|^jd$", re.IGNORECASE)
+# A remark above the table about its times; "magnetic local time" is a column, and no such remark.
+_ON_TIMES = re.compile(r"(?i:\b(?:time ?zone|time(?:s|stamps)\s+(?:are|in|given)))\b[^.;,]{0,30}")
 _LOCAL = re.compile(r"local|\b(?:[CEWM]ES?T|[ECMP][SD]T|[BIJK]ST)\b|(?:UTC?|GMT) ?[-+] ?0?[1-9]")
 
 
@@ -84,8 +86,11 @@ class ClockFinder:
                 )
         clocks = clocks or [self._from_numbers(groups)]
         stated = " ".join(self._about(index) for index in clocks[0].roles.values())
+        remarks = " ".join(
+            found for line in self._layout.preamble for found in _ON_TIMES.findall(line)
+        )
         if self._hints.utc_offset is None and (
-            zone := _LOCAL.search(stated.replace("Local", "local"))
+            zone := _LOCAL.search(f"{stated} {remarks}".replace("Local", "local"))
         ):
             cell = self._layout.sample[0][next(iter(clocks[0].roles.values()))]
             if not re.search(r":\d\d(?:\.\d+)?\s*(?:Z|[-+]\d\d:?\d\d)$", cell):
