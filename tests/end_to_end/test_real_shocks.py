@@ -124,6 +124,9 @@ def test_other_shocks_in_other_words(online):
                 "magnetic coplanarity" if "ACE" in question else "mixed mode"
             ) in angle.method.description
             assert provenance.unsourced == provenance.contradicted == 0, reply.text
+            assert "inside the" not in reply.text
+        *_, reply, _, _ = Turn(runtime.session(), "theta_Bn of the Wind shock at 2015-04-09 01:08")
+        assert "inside the upstream window" in reply.text
 
 
 @needs_shared

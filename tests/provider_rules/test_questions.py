@@ -25,6 +25,7 @@ def ask(runtime, question):
         "What is θBn of the shock in the sample?",
         r"Compute $\theta_{Bn}$ for the synthetic shock at 12:00 UT on 1 Jan 2020",
         "sample shock obliquity around 2020-01-01 11:40",
+        "Work out theta-Bn for the fast forward shock in the sample",
         "How oblique is the sample's shock?",
         "What's the angle between the upstream IMF and the normal of the shock in the sample?",
     ],

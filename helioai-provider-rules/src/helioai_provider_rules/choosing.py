@@ -79,9 +79,10 @@ class _Text:
         positions = self.as_phrase(names)
         for name in names:
             terms = _terms(name)
-            # "The speed at the shock" is not "shock speed".
+            # "The speed at the shock" is not "shock speed", nor "a fast shock" "how fast".
             enough = 3 if find_quantities(name) else 2
-            if len(terms) >= enough and terms.keys() <= self._terms.keys():
+            is_question = name.lower().startswith("how ")
+            if not is_question and len(terms) >= enough and terms.keys() <= self._terms.keys():
                 positions.update(*(self._terms[term] for term in terms))
         return positions - self._idle
 

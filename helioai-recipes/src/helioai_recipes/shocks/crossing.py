@@ -90,7 +90,7 @@ def cross(
 
 
 def misplaced_windows(crossing: Crossing) -> list[str]:
-    """A warning if the field and the density both make their jump inside one of the windows."""
+    """A warning if the field or the density jumps inside a window, and the other in or at it."""
     times = []
     for role in [role for role in ("B", "N") if role in crossing.data]:
         part = crossing.data[role].between(*crossing.extent)
@@ -106,9 +106,10 @@ def misplaced_windows(crossing: Crossing) -> list[str]:
         ("upstream", crossing.upstream),
         ("downstream", crossing.downstream),
     ):
-        if times and all(start <= pair[0] and pair[-1] <= stop for pair in times):
+        inside = [pair[0] for pair in times if start <= pair[0] and pair[-1] <= stop]
+        if inside and all(start <= pair[-1] and pair[0] <= stop for pair in times):
             return [
-                f"The jump is near {iso(times[0][0])[:19]}, inside the {name} window, which mixes "
+                f"The jump is near {iso(inside[0])[:19]}, inside the {name} window, which mixes "
                 "the two sides and biases every result; take the time from find_shocks."
             ]
     return []
