@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from helioai import ToolContext, ToolError
@@ -141,10 +141,8 @@ def _record(session: Session, step: Step, report: Report) -> Step:
     datasets = [key for key in report.datasets if key in manifest]
     by_recipes = [line.method for line in report.values]
     documented = [method for method in report.methods if method not in by_recipes]
-    step = Step(
-        step.number,
-        step.code,
-        step.recipe,
+    step = replace(
+        step,
         error=report.error,
         stdout=report.stdout,
         figures=figures,
@@ -163,7 +161,6 @@ def _record(session: Session, step: Step, report: Report) -> Step:
         datasets=datasets,
         methods=list(dict.fromkeys(report.methods)),
         warnings=report.warnings,
-        library=step.library,
         recipes_run=list(dict.fromkeys(report.recipes)),
     )
     session.add(step)

@@ -92,19 +92,20 @@ def take_method(words: Words, recipes: list[JsonObject]) -> Choice | None:
     text = _Text(words.rest)
     found_by = (param["found_by"] or "" for r in recipes for param in r["params"].values())
     finders = {address.partition(".")[0] for address in found_by}
+    covers = {recipe["name"]: text.in_any_order(_all_names(recipe)) for recipe in recipes}
 
     def merit(recipe: JsonObject) -> tuple[bool, bool, int, bool, int]:
         exact = bool(text.as_phrase(_all_names(recipe)))
-        covered = text.in_any_order(_all_names(recipe))
+        covered = covers[recipe["name"]]
         headline = next(iter(recipe["outputs"]), None) in _named_outputs(recipe, text)
         own = text.as_phrase([recipe["name"], *recipe["aliases"]])
         return exact, recipe["name"] not in finders, len(covered), headline, len(own)
 
-    named = [recipe for recipe in recipes if text.in_any_order(_all_names(recipe))]
+    named = [recipe for recipe in recipes if covers[recipe["name"]]]
     if not named:
         return None
     best = max(named, key=merit)
-    covered = text.in_any_order(_all_names(best))
+    covered = covers[best["name"]]
     modifiers = [m[1] for m in re.finditer(r"([^\W_]+)[ -]", words.rest) if m.end() in covered]
     for position in covered:
         words.blank(position, position + 1)

@@ -9,6 +9,7 @@ import re
 import traceback
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from helioai_analysis.portable.embedding import EmbeddedModules
@@ -75,7 +76,7 @@ class Interpreter:
         datasets = list(dict.fromkeys([*loaded, *inherited]))
         for node in names:
             value = self._namespace.get(node.id)
-            if not callable(value) and not isinstance(value, type(ast)):
+            if not callable(value) and not isinstance(value, ModuleType):
                 self._sources_of[node.id] = datasets
         return datasets
 
