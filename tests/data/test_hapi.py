@@ -12,6 +12,8 @@ from helioai_series.events import fetch_events
 from helioai_series.hapi import fetch_hapi
 from tests.support.files import stored
 from tests.support.hapi import DATASET, HapiServer, minute_of
+from tests.support.kernel import printed
+from tests.support.steps import run
 
 FIELD = f"hapi/test/{DATASET}/B"
 
@@ -127,7 +129,7 @@ def test_the_cache_keeps_to_its_size(serve, monkeypatch, tmp_path):
     assert 0 < sum(file.stat().st_size for file in tmp_path.glob("data/cache/*/*.npz")) <= 20_000
 
 
-def test_data_round_events_and_its_refetch(serve):
+def test_data_round_events_and_its_refetch(serve, plain_kernel):
     with serve(), Runtime() as runtime:
         session = runtime.session()
         events = ["2020-01-05T12:00", "2020-01-05T12:30", "2020-01-22", "2020-02-10T12:00", "2021"]
@@ -140,6 +142,11 @@ def test_data_round_events_and_its_refetch(serve):
         assert [len(part) for part in series.by_event()] == [10, 10, 0, 10, 0]
         assert series.epochs[1] == np.datetime64("2020-01-05T12:30")
         assert fetch_events(*entry.refetch_arguments).sha256 == entry.sha256
+
+        run(session, f"export('events', len(load_data({entry.key!r}).by_event()))")
+        cells = plain_kernel.run(session.call_tool("export_notebook", {})["path"]).cells
+        assert any("export('events', len(fetch_events(" in cell.source for cell in cells)
+        assert printed(cells) == "events = 5\n"
 
 
 @pytest.mark.parametrize(
